@@ -1,0 +1,129 @@
+#include "compiler/base/context.h"
+
+#include <stdio.h>
+
+void context_init(Context *context) {
+    *context = (Context){0};
+    arena_init(&context->arena, &context->landing);
+    arena_init(&context->error_arena, &context->landing);
+}
+
+void context_free(Context *context) {
+    arena_free(&context->arena);
+    arena_free(&context->error_arena);
+}
+
+bool context_fail(Context *context, Status status, const char *exception, const char *format, ...) {
+    if (context_failed(context))
+        return false;
+    Text message = {&context->error_arena};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&message, format, arguments);
+    va_end(arguments);
+    context->error = (Error){
+        .status = status,
+        .exception = exception ? str_copy(&context->error_arena, str_of(exception)).bytes : NULL,
+        .message = text_str(&message).bytes,
+        .span = context->at,
+    };
+    return false;
+}
+
+bool context_hint(Context *context, const char *format, ...) {
+    if (!context_failed(context) || context->error.hint)
+        return false;
+    Text hint = {&context->error_arena};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&hint, format, arguments);
+    va_end(arguments);
+    context->error.hint = text_str(&hint).bytes;
+    return false;
+}
+
+bool context_suggest(Context *context, const Suggestion *suggestion) {
+    if (suggestion->best.bytes)
+        context_hint(context, "did you mean \"%.*s\"?", STR_ARGS(suggestion->best));
+    return false;
+}
+
+void context_clear_error(Context *context) {
+    context->error = (Error){0};
+    arena_free(&context->error_arena);
+}
+
+bool context_may_continue(Context *context) {
+    if (atomic_load_explicit(&context->cancelled, memory_order_relaxed))
+        return context_fail(context, STATUS_CANCELLED, NULL, "cancelled");
+    return true;
+}
+
+static size_t line_start(Span span) {
+    size_t start = span.start;
+    while (start > 0 && span.file->text.bytes[start - 1] != '\n')
+        start--;
+    return start;
+}
+
+static size_t line_end(Span span) {
+    Str text = span.file->text;
+    size_t end = span.start;
+    while (end < text.length && text.bytes[end] != '\n' && text.bytes[end] != '\r')
+        end++;
+    return end;
+}
+
+size_t span_column(Span span) {
+    return utf8_length(str_slice(span.file->text, line_start(span), span.start)) + 1;
+}
+
+// Appends a line of the script. The password of a URL in it becomes as many stars, and a tab one space,
+// so that the caret stays in place.
+static void add_source_line(Text *out, Str line) {
+    size_t first = out->length;
+    for (size_t i = 0; i < line.length; i++)
+        text_add_byte(out, (char)(line.bytes[i] == '\t' ? ' ' : line.bytes[i]));
+    for (ptrdiff_t at = str_find(line, STR("://"), 0); at >= 0; at = str_find(line, STR("://"), at + 3)) {
+        size_t colon = 0;
+        size_t last_at = 0;
+        for (size_t i = at + 3; i < line.length && line.bytes[i] != '"' && line.bytes[i] != '\''; i++) {
+            if (line.bytes[i] == ':' && !colon)
+                colon = i;
+            if (line.bytes[i] == '@')
+                last_at = i;
+        }
+        for (size_t i = colon + 1; colon && i < last_at; i++)
+            out->bytes[first + i] = '*';
+    }
+}
+
+void span_render(Text *out, Span span) {
+    if (!span.file)
+        return;
+    size_t end = line_end(span);
+    size_t column = span_column(span);
+    size_t width = utf8_length(str_slice(span.file->text, span.start, span.end < end ? span.end : end));
+    int margin = snprintf(NULL, 0, "%u", span.line);
+    text_printf(out, "%*s--> %s:%u:%zu\n", margin, "", span.file->name, span.line, column);
+    text_printf(out, "%*s |\n%u | ", margin, "", span.line);
+    add_source_line(out, str_slice(span.file->text, line_start(span), end));
+    text_printf(out, "\n%*s |", margin, "");
+    text_repeat(out, ' ', column);
+    text_repeat(out, '^', width ? width : 1);
+    text_add_byte(out, '\n');
+}
+
+void error_render(Text *out, const Error *error) {
+    text_add(out, "error: ");
+    if (error->exception)
+        text_printf(out, "%s%s", error->exception, *error->message ? ": " : "");
+    if (error->status == STATUS_UNSUPPORTED)
+        text_add(out, "unsupported: ");
+    if (error->status == STATUS_INTERNAL)
+        text_add(out, "a fault in downframe: ");
+    text_printf(out, "%s\n", error->message);
+    span_render(out, error->span);
+    if (error->hint)
+        text_printf(out, "hint: %s\n", error->hint);
+}

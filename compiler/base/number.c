@@ -1,0 +1,119 @@
+#include "compiler/base/number.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_DIGITS = 17,
+    LONGEST_NUMBER = 1200 // more than any double's exact expansion
+};
+
+// Fills `digits` with the shortest that identify a finite `magnitude`, and returns the first one's
+// power of ten.
+static int shortest_digits(double magnitude, char digits[MOST_DIGITS + 1]) {
+    char spelled[32];
+    // Any normal double that has a spelling of 15 digits or fewer prints as that one, padded with zeroes.
+    for (int count = isnormal(magnitude) ? 15 : 1; count <= MOST_DIGITS; count++) {
+        snprintf(spelled, sizeof spelled, "%.*e", count - 1, magnitude);
+        if (strtod(spelled, NULL) == magnitude)
+            break;
+    }
+    size_t length = 0;
+    const char *at = spelled;
+    for (; *at != 'e'; at++) {
+        if (*at != '.')
+            digits[length++] = *at;
+    }
+    while (length > 1 && digits[length - 1] == '0')
+        length--;
+    digits[length] = '\0';
+    return (int)strtol(at + 1, NULL, 10);
+}
+
+void number_add_float(Text *out, double value) {
+    if (!isfinite(value)) {
+        text_add(out, isnan(value) ? "nan" : value < 0 ? "-inf" : "inf");
+        return;
+    }
+    char digits[MOST_DIGITS + 1];
+    int power = shortest_digits(fabs(value), digits);
+    int length = (int)strlen(digits);
+    if (signbit(value))
+        text_add_byte(out, '-');
+    if (power < -4 || power >= 16) {
+        text_printf(out, "%c%s%se%+03d", digits[0], length > 1 ? "." : "", digits + 1, power);
+    } else if (power < 0) {
+        text_add(out, "0.");
+        text_repeat(out, '0', -power - 1);
+        text_add(out, digits);
+    } else if (length > power + 1) {
+        text_printf(out, "%.*s.%s", power + 1, digits, digits + power + 1);
+    } else {
+        text_add(out, digits);
+        text_repeat(out, '0', power + 1 - length);
+        text_add(out, ".0");
+    }
+}
+
+// Copies `text` without its outer blanks and its underscores. False if that cannot be a number.
+static bool clean_number(Str text, char clean[LONGEST_NUMBER + 1]) {
+    const unsigned char *bytes = (const unsigned char *)text.bytes;
+    size_t start = 0;
+    size_t end = text.length;
+    while (start < end && isspace(bytes[start]))
+        start++;
+    while (start < end && isspace(bytes[end - 1]))
+        end--;
+    if (start == end || end - start > LONGEST_NUMBER)
+        return false;
+    size_t length = 0;
+    for (size_t i = start; i < end; i++) {
+        if (bytes[i] == '_' && i > start && i + 1 < end && isdigit(bytes[i - 1]) && isdigit(bytes[i + 1]))
+            continue;
+        // strtod also reads hexadecimal and "nan(...)", which Python does not.
+        if (bytes[i] == '\0' || bytes[i] == '(' || tolower(bytes[i]) == 'x')
+            return false;
+        clean[length++] = (char)bytes[i];
+    }
+    clean[length] = '\0';
+    return true;
+}
+
+bool number_parse_int(Str text, int64_t *value) {
+    char clean[LONGEST_NUMBER + 1];
+    if (!clean_number(text, clean))
+        return false;
+    char *end = NULL;
+    errno = 0;
+    *value = strtoll(clean, &end, 10);
+    return *end == '\0' && errno == 0;
+}
+
+bool number_parse_float(Str text, double *value) {
+    char clean[LONGEST_NUMBER + 1];
+    if (!clean_number(text, clean))
+        return false;
+    char *end = NULL;
+    *value = strtod(clean, &end);
+    return *end == '\0';
+}
+
+double float_floor_mod(double a, double b) {
+    double rest = fmod(a, b);
+    if (rest == 0)
+        return copysign(0, b);
+    return (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+// Dividing after the remainder is taken out keeps `//` consistent with `%`: 1 // 0.1 is 9, not 10.
+double float_floor_div(double a, double b) {
+    double rest = fmod(a, b);
+    double quotient = (a - rest) / b;
+    if (rest != 0 && (rest < 0) != (b < 0))
+        quotient -= 1;
+    return quotient == 0 ? copysign(0, a / b) : round(quotient);
+}

@@ -1,0 +1,68 @@
+// UTF-8 text: borrowed slices, and a buffer to build them in.
+#pragma once
+
+#include "compiler/base/arena.h"
+
+#include <stdarg.h>
+
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+
+// A slice. It may hold NUL, and ends in one only where its maker says so.
+typedef struct Str {
+    const char *bytes;
+    size_t length;
+} Str;
+
+#define STR(literal) ((Str){"" literal, sizeof(literal) - 1})
+// The two arguments of a "%.*s".
+#define STR_ARGS(str) (int)(str).length, (str).bytes
+
+Str str_of(const char *terminated);
+// The copy ends in NUL.
+Str str_copy(Arena *arena, Str str);
+Str str_slice(Str str, size_t start, size_t end);
+bool str_equal(Str a, Str b);
+bool str_is(Str str, const char *terminated);
+// Orders by byte, which in UTF-8 is by code point.
+int str_compare(Str a, Str b);
+bool str_starts_with(Str str, Str prefix);
+bool str_ends_with(Str str, Str suffix);
+// The byte offset of the first `needle` at or after `from`, or -1.
+ptrdiff_t str_find(Str str, Str needle, size_t from);
+uint64_t str_hash(Str str);
+
+size_t utf8_length(Str str);
+// The byte offset of the character numbered `index`, or the slice's length if it is shorter.
+size_t utf8_offset(Str str, size_t index);
+// Decodes the character at `*offset` and steps past it. Negative if the bytes are not UTF-8.
+int32_t utf8_next(Str str, size_t *offset);
+bool utf8_is_valid(Str str);
+
+// Start one as `Text text = {arena};`.
+typedef struct Text {
+    Arena *arena;
+    char *bytes;
+    size_t length;
+    size_t capacity;
+} Text;
+
+void text_add(Text *text, const char *terminated);
+void text_add_str(Text *text, Str str);
+void text_add_byte(Text *text, char byte);
+void text_add_rune(Text *text, int32_t code_point);
+void text_repeat(Text *text, char byte, size_t count);
+void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_vprintf(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+// What has been added so far, ending in NUL.
+Str text_str(Text *text);
+
+const char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+
+// Picks, from names offered one by one, the one that `typed` most likely misspells.
+typedef struct Suggestion {
+    Str typed;
+    Str best; // `bytes` is NULL while nothing was near enough
+    size_t distance;
+} Suggestion;
+
+void suggestion_offer(Suggestion *suggestion, Str name);

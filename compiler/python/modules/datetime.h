@@ -1,0 +1,27 @@
+// The `datetime` module's values. pandas' Timestamp and Timedelta derive from them, with the same layout.
+#pragma once
+
+#include "compiler/base/calendar.h"
+#include "compiler/python/value.h"
+
+extern const Class date_class, datetime_class, time_class, timedelta_class, timezone_class;
+
+// A date (at midnight), a datetime, or a time (on 1970-01-01).
+typedef struct Moment {
+    Value base;
+    int64_t micros;   // in UTC if there is a zone, and otherwise on the wall clock
+    const char *zone; // "UTC", "+05:30" or "Europe/Berlin"; NULL if naive
+} Moment;
+
+typedef struct Duration {
+    Value base;
+    int64_t micros;
+} Duration;
+
+// `cls` is one of the classes above, or derives from it.
+Value *py_moment(Vm *vm, const Class *cls, int64_t micros, const char *zone);
+Value *py_duration(Vm *vm, const Class *cls, int64_t micros);
+// Microseconds on the moment's own wall clock.
+int64_t moment_wall_micros(const Moment *moment);
+// The name of the zone that a `tzinfo` value or a string stands for; NULL on failure.
+const char *py_zone_name(Vm *vm, Value *zone);

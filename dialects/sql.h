@@ -1,0 +1,45 @@
+// SQL for a plan, in any dialect. This is all that the runtime needs of them.
+#pragma once
+
+#include "compiler/ir/plan.h"
+
+typedef struct Dialect Dialect;
+
+// By SQLAlchemy's name, "postgresql"; NULL if there is none.
+const Dialect *dialect_find(Str name);
+const char *dialect_name(const Dialect *dialect);
+
+// NULL if the dialect computes this node exactly, whatever its inputs. Otherwise why not, completing
+// "runs locally, because ...".
+const char *sql_obstacle(Ir *ir, Arena *arena, const Dialect *dialect, const Plan *node);
+
+// Where and how statements are written. Those below have no final semicolon, and are empty on failure.
+typedef struct SqlTarget {
+    Ir *ir;
+    Arena *arena;
+    const Dialect *dialect;
+} SqlTarget;
+
+// Each result column has the database's plain type for its IR type, and a POSITION is an integer. A plan
+// with no outputs gets one column of no meaning.
+Str sql_select(SqlTarget target, const Plan *root);
+// These two name the columns, and convert them to their storage. `declared_types` is as in Write.
+Str sql_create_as(SqlTarget target, TableName table, bool temporary, Fields fields,
+                  const char *const *declared_types, const Plan *root);
+Str sql_insert(SqlTarget target, TableName table, Fields fields, const Plan *root);
+Str sql_create_empty(SqlTarget target, TableName table, bool temporary, Fields fields,
+                     const char *const *declared_types);
+// A temporary copy of a source's stored columns, whose physical order is the source's order.
+Str sql_copy_source(SqlTarget target, TableName copy, const Source *source);
+Str sql_drop(SqlTarget target, TableName table, bool if_exists);
+Str sql_rename(SqlTarget target, TableName table, Str new_name);
+
+// The only ways for a name or a value to get into SQL.
+void sql_add_name(Text *out, const Dialect *dialect, Str name);
+void sql_add_table(Text *out, const Dialect *dialect, TableName table);
+bool sql_add_literal(SqlTarget target, Text *out, Datum value, Storage storage);
+
+// Raises ValueError, with the fix, if the database could not store a table with exactly these names.
+bool sql_check_names(SqlTarget target, TableName table, Fields fields);
+// Whether the database takes the two for the same name when they are quoted.
+bool sql_same_name(const Dialect *dialect, Str a, Str b);
