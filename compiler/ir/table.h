@@ -40,7 +40,10 @@ Datum column_get(Arena *arena, const Column *column, size_t row);
 void column_append(Arena *arena, Column *column, Datum datum);
 void column_append_all(Arena *arena, Column *column, const Column *more);
 Column column_copy(Arena *arena, const Column *column);
+// Whether every pair of cells is `datum_identical`.
 bool column_equal(const Column *a, const Column *b);
+// The same for equal columns.
+uint64_t column_hash(const Column *column);
 
 // A table of no rows.
 Table table_new(Arena *arena, const Type *types, size_t width);

@@ -77,6 +77,8 @@ static inline Datum datum_timestamp(int64_t micros) {
 int datum_compare(Datum a, Datum b);
 // Equal for values that compare equal.
 uint64_t datum_hash(Datum datum);
+// Equal, and also printed alike: 0.0 is not -0.0, nor is the decimal 1.5 the same as 1.50.
+bool datum_identical(Datum a, Datum b);
 Datum datum_copy(Arena *arena, Datum datum);
 // Appends the value as Python's `str` would, and "NULL" for a missing one.
 void datum_print(Text *out, Datum datum);
