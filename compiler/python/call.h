@@ -34,6 +34,9 @@ struct Call {
 
 // Binds and runs. `self` is NULL for a function.
 Value *method_call(Vm *vm, const Method *method, Value *self, const Arguments *arguments);
+// The same, with the name of the module or class for messages and for `intercept`; NULL for a builtin.
+Value *method_call_in(Vm *vm, const char *owner, const Method *method, Value *self,
+                      const Arguments *arguments);
 
 // `name` must be in the signature, and for all but these first four, of that kind and not None.
 bool arg_exists(const Call *call, const char *name);
@@ -66,3 +69,10 @@ ParameterUse method_parameter_use(Vm *vm, const Method *method, Str keyword);
 // The row for reading `name`, in the class or its bases; NULL if there is none.
 const Method *class_find_method(const Class *cls, Str name);
 const Method *module_find_member(const Module *module, Str name);
+// Reads a member: runs a METHOD_PROPERTY row, and makes any other a callable. Refuses an `unsupported`
+// name, and returns NULL with no error for any other that is unknown.
+Value *module_get_member(Vm *vm, const Module *module, Str name);
+// Offers the rows' names. `tables` may be NULL.
+void methods_suggest(const Method *const *tables, Suggestion *suggestion);
+// Whether `name` is among words that single spaces separate.
+bool names_include(const char *names, Str name);

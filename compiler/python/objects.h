@@ -80,6 +80,8 @@ Value *py_native(Vm *vm, const Method *method, Value *self, const char *owner);
 const Method *py_native_method(const Value *value);
 // An iterator over a list that is already made.
 Value *py_iterator_of(Vm *vm, Values values);
+// A subscripted class or a union, as `list[str]` and `int | None` are: it shows as `text`, and is inert.
+Value *py_type_hint(Vm *vm, Str text);
 
 // None of these resolves a symbolic value. `py_is_int` is true for a bool, and `py_is_number` for both.
 bool py_is_none(const Value *value);
@@ -113,7 +115,10 @@ Value *dict_remove(Vm *vm, Value *dict, Value *key);
 size_t dict_count(const Value *dict);
 // Steps through a dict, from `*cursor` = 0. False at the end.
 bool dict_next(const Value *dict, size_t *cursor, Value **key, Value **value);
+// As `dict.update` does: `source` is a mapping, or an iterable of pairs.
+bool dict_update(Vm *vm, Value *dict, Value *source);
 bool set_add(Vm *vm, Value *set, Value *item);
+bool set_update(Vm *vm, Value *set, Value *iterable);
 
 // The positions that a slice picks from `length` items.
 typedef struct Stride {

@@ -56,5 +56,14 @@ bool py_is_iterable(const Value *value);
 Value *py_next(Vm *vm, Value *iterator);
 // `classes` is a class or a tuple of them.
 bool py_is_instance(Vm *vm, Value *value, Value *classes, bool *result);
-// Offers a call to the first argument that varies: see `Class.intercept`.
+bool py_is_subclass(Vm *vm, Value *cls, Value *classes, bool *result);
+// `type(value)`.
+Value *py_type_of(Vm *vm, Value *value);
+// A special method such as `__round__`, bound; NULL with no error if the value's class has none.
+Value *py_find_special(Vm *vm, Value *value, const char *name);
+// Brackets a step of a recursion over values. False, with a refusal, if they nest too deeply.
+bool py_enter(Vm *vm);
+void py_leave(Vm *vm);
+// Offers a call to the first argument that varies: see `Class.intercept`. Returns `vm->not_implemented`
+// if there is none, or it passes.
 Value *py_intercept(Vm *vm, const char *name, const Arguments *arguments);
