@@ -1,0 +1,119 @@
+// downframe: runs a pandas script inside the database that holds its tables.
+//
+// A session is used by one thread at a time, except for `downframe_cancel`. Sessions are independent, so
+// several may run at once. The library prints nothing, installs no signal handler and never exits. All
+// text is UTF-8.
+#ifndef DOWNFRAME_H
+#define DOWNFRAME_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define DOWNFRAME_API __attribute__((visibility("default")))
+
+typedef struct downframe_session downframe_session;
+
+typedef enum downframe_status {
+    DOWNFRAME_OK,
+    DOWNFRAME_FAILED,      // the script raised an exception
+    DOWNFRAME_USAGE,       // a wrong option or call, or a script that cannot be read
+    DOWNFRAME_UNSUPPORTED, // the script needs something that is refused
+    DOWNFRAME_CANCELLED,
+    DOWNFRAME_NO_MEMORY,
+    DOWNFRAME_INTERNAL, // a fault in downframe
+} downframe_status;
+
+typedef enum downframe_log_level {
+    DOWNFRAME_LOG_DETAIL, // each statement
+    DOWNFRAME_LOG_NOTICE, // each write, step and fallback
+    DOWNFRAME_LOG_WARNING,
+    DOWNFRAME_LOG_SCRIPT, // what the script itself sends to standard error
+} downframe_log_level;
+
+// Callbacks run on the calling thread, in the C locale. `text` lasts until they return, need not end in
+// NUL, and includes its newlines. The only call they may make on the session is `downframe_cancel`.
+typedef void downframe_print_callback(void *user, const char *text, size_t length);
+typedef void downframe_log_callback(void *user, downframe_log_level level, const char *text, size_t length);
+
+#define DOWNFRAME_OPTIONS_VERSION 1
+
+// Start from DOWNFRAME_OPTIONS_INIT.
+typedef struct downframe_options {
+    unsigned version;
+    // A URL that takes the place of every connection the script opens. If NULL, the script's own are used,
+    // and the default database is DuckDB in memory.
+    const char *database;
+    bool local;             // compute everything in this process; databases only supply and receive rows
+    bool verify;            // compute each result both ways, and fail on a difference
+    bool no_fallback;       // refuse to pull a table's rows out to compute on them
+    int64_t fallback_limit; // refuse a fallback or a fetch of more rows than this
+    bool report;            // keep what `downframe_report` returns
+    downframe_log_level log_level;   // the least that reaches `log`
+    downframe_print_callback *print; // the script's output, or the SQL or plans asked for; may be NULL
+    downframe_log_callback *log;     // may be NULL
+    void *user;                      // passed to the callbacks
+} downframe_options;
+
+#define DOWNFRAME_OPTIONS_INIT                                                                               \
+    { .version = DOWNFRAME_OPTIONS_VERSION, .fallback_limit = 10000000, .log_level = DOWNFRAME_LOG_NOTICE }
+
+// Borrowed for the length of a call.
+typedef struct downframe_script {
+    const char *path;             // names the script in messages, and says where its own modules are
+    const char *text;             // the source, ending in NUL; if NULL, it is read from `path`
+    const char *const *arguments; // `sys.argv[1:]`
+    size_t argument_count;
+} downframe_script;
+
+// Made only by the library, which may add members at the end.
+typedef struct downframe_error {
+    downframe_status status;
+    const char *exception; // the Python class, such as "KeyError"; NULL if it is no exception
+    const char *message;
+    const char *hint; // may be NULL
+    const char *file; // NULL if the error has no place; then `line` and `column` are 0
+    size_t line;      // from 1
+    size_t column;    // from 1, in characters
+    const char *text; // all of the above for a person, with the source line and a caret
+} downframe_error;
+
+// Such as "0.1.0".
+DOWNFRAME_API const char *downframe_version(void);
+
+// Copies `options`, which may be NULL for the defaults. Nothing is connected to yet. Sets `*session` even
+// if the options are wrong, so that `downframe_last_error` can say why, and to NULL only if memory ran
+// out. Close it in any case.
+DOWNFRAME_API downframe_status downframe_open(const downframe_options *options, downframe_session **session);
+// Accepts NULL.
+DOWNFRAME_API void downframe_close(downframe_session *session);
+
+// Each of these three starts afresh, and closes the script's connections before it returns.
+DOWNFRAME_API downframe_status downframe_run(downframe_session *session, const downframe_script *script);
+// Prints the SQL that does the script's writes, and changes nothing.
+DOWNFRAME_API downframe_status downframe_compile(downframe_session *session, const downframe_script *script);
+// Prints each plan, where it runs and why, and changes nothing.
+DOWNFRAME_API downframe_status downframe_explain(downframe_session *session, const downframe_script *script);
+
+// Stops the script in progress, or else the next one: its statement is cancelled and its open transactions
+// are rolled back. Safe in a signal handler and from any thread, until the session is closed.
+DOWNFRAME_API void downframe_cancel(downframe_session *session);
+
+// These describe the latest script. What they return lasts until the next one, or `downframe_close`.
+
+// NULL if there was none. For a NULL session, the error is that memory ran out.
+DOWNFRAME_API const downframe_error *downframe_last_error(const downframe_session *session);
+// What the script gave to `sys.exit`, which is not an error; otherwise 0.
+DOWNFRAME_API int downframe_exit_status(const downframe_session *session);
+// JSON, whether the script succeeded or not. NULL without the `report` option, or if memory ran out.
+DOWNFRAME_API const char *downframe_report(const downframe_session *session);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
