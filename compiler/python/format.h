@@ -32,3 +32,5 @@ Value *format_join(Vm *vm, Values parts);
 // `pattern.format(...)` and `pattern % operand`.
 Value *format_braces(Vm *vm, Str pattern, const Arguments *arguments);
 Value *format_percent(Vm *vm, Str pattern, Value *operand);
+// `pattern.format_map(mapping)`.
+Value *format_mapping(Vm *vm, Str pattern, Value *mapping);
