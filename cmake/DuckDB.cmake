@@ -1,0 +1,62 @@
+# Sets DUCKDB_LIBRARY and DUCKDB_INCLUDE_DIR: the system's DuckDB, or else its makers' build, which is
+# fetched once into .cache/duckdb. They publish the library and its header in different npm packages.
+
+set(duckdb_cache ${PROJECT_SOURCE_DIR}/.cache/duckdb)
+set(duckdb_header_package duckdb@1.4.4)
+set(duckdb_header_sha256 5bb967dcbcd517670ba5f169f238fb9d6787e53752c60ebe24386169d76941ed)
+set(duckdb_library_version 1.5.6-r.1)
+set(duckdb_x64_sha256 1b9f82478539bb9a1d1df44bd103121a12ae52142c07158dc52b97d2ec1d69ff)
+set(duckdb_arm64_sha256 3a45a6305b3235a781ed9de25aa795a3862acd042782d1f864e1bdb656de212b)
+set(duckdb_advice "Install libduckdb and duckdb.h (-DCMAKE_PREFIX_PATH says where), or pass -DDOWNFRAME_WITH_DUCKDB=OFF.")
+
+# Sets `folder` to a cached folder that holds the file `member` of an npm package.
+function(duckdb_fetch folder package sha256 member)
+  string(SUBSTRING ${sha256} 0 12 key)
+  get_filename_component(name ${member} NAME)
+  set(${folder} ${duckdb_cache}/${key} PARENT_SCOPE)
+  file(LOCK ${duckdb_cache}/lock GUARD FUNCTION)
+  if(EXISTS ${duckdb_cache}/${key}/${name})
+    return()
+  endif()
+
+  find_program(NPM npm)
+  if(NOT NPM)
+    message(FATAL_ERROR "DuckDB is missing, and so is npm, which would fetch it. ${duckdb_advice}")
+  endif()
+  message(STATUS "Fetching ${name} from ${package}")
+  set(download ${duckdb_cache}/download)
+  file(REMOVE_RECURSE ${download})
+  file(MAKE_DIRECTORY ${download} ${duckdb_cache}/${key})
+  execute_process(COMMAND ${NPM} pack --loglevel=error ${package} WORKING_DIRECTORY ${download}
+                  RESULT_VARIABLE failed OUTPUT_VARIABLE archive OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(failed)
+    message(FATAL_ERROR "npm could not fetch ${package}. ${duckdb_advice}")
+  endif()
+  file(SHA256 ${download}/${archive} found)
+  if(NOT found STREQUAL sha256)
+    message(FATAL_ERROR "${package} has the SHA-256 ${found}, and should have ${sha256}.")
+  endif()
+  file(ARCHIVE_EXTRACT INPUT ${download}/${archive} DESTINATION ${download} PATTERNS ${member})
+  file(RENAME ${download}/${member} ${duckdb_cache}/${key}/${name})
+  file(REMOVE_RECURSE ${download})
+endfunction()
+
+find_library(DUCKDB_LIBRARY duckdb)
+find_path(DUCKDB_INCLUDE_DIR duckdb.h)
+if(DUCKDB_LIBRARY AND DUCKDB_INCLUDE_DIR)
+  return()
+endif()
+
+set(platform ${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+if(platform STREQUAL "Linux-x86_64")
+  set(processor x64)
+elseif(platform STREQUAL "Linux-aarch64")
+  set(processor arm64)
+else()
+  message(FATAL_ERROR "No build of DuckDB is pinned for ${platform}. ${duckdb_advice}")
+endif()
+duckdb_fetch(DUCKDB_INCLUDE_DIR ${duckdb_header_package} ${duckdb_header_sha256}
+             package/src/duckdb/src/include/duckdb.h)
+duckdb_fetch(library_folder @duckdb/node-bindings-linux-${processor}@${duckdb_library_version}
+             ${duckdb_${processor}_sha256} package/libduckdb.so)
+set(DUCKDB_LIBRARY ${library_folder}/libduckdb.so)

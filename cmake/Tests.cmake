@@ -1,0 +1,19 @@
+# The test programs. None is part of a plain build.
+
+if(DOWNFRAME_WITH_DUCKDB AND DOWNFRAME_WITH_POSTGRES)
+  file(GLOB runner_sources CONFIGURE_DEPENDS tests/runner/*.c)
+  add_executable(case_runner EXCLUDE_FROM_ALL ${runner_sources} compiler/base/arena.c compiler/base/text.c)
+  target_link_libraries(case_runner PRIVATE dependencies)
+endif()
+
+pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
+if(CMOCKA_FOUND)
+  add_custom_target(unit_tests)
+  file(GLOB unit_sources CONFIGURE_DEPENDS tests/unit/*_test.c)
+  foreach(path ${unit_sources})
+    get_filename_component(name ${path} NAME_WE)
+    add_executable(${name} EXCLUDE_FROM_ALL ${path})
+    target_link_libraries(${name} PRIVATE core PkgConfig::CMOCKA)
+    add_dependencies(unit_tests ${name})
+  endforeach()
+endif()
