@@ -1,0 +1,263 @@
+// Making and copying frame handles, and finding their columns by label.
+#include "compiler/pandas/core/frame.h"
+
+const Class accessor_class = {"accessor", "pandas"};
+
+Frame *as_frame(const Value *value) {
+    bool is_frame = value && (is_vector(value) || value->cls == &frame_class || value->cls == &matrix_class);
+    return is_frame ? (Frame *)value : NULL;
+}
+
+bool is_dataframe(const Value *value) {
+    return value && value->cls == &frame_class;
+}
+
+bool is_series(const Value *value) {
+    return value && value->cls == &series_class;
+}
+
+bool is_vector(const Value *value) {
+    return value && (value->cls == &series_class || value->cls == &index_class || value->cls == &array_class);
+}
+
+bool frame_is_table(const Frame *frame) {
+    return !is_vector(&frame->base);
+}
+
+Value *accessor_new(Vm *vm, const Class *cls, Frame *frame) {
+    Accessor *accessor = NEW_VALUE(vm, Accessor, cls);
+    accessor->frame = frame;
+    return &accessor->base;
+}
+
+Frame *self_frame(const Call *call) {
+    return value_is(call->self, &accessor_class) ? ((Accessor *)call->self)->frame : (Frame *)call->self;
+}
+
+Value *frame_result(Vm *vm, Frame *frame) {
+    return frame && !py_failed(vm) ? &frame->base : NULL;
+}
+
+Frame *frame_new(Vm *vm, const Rel *rows, Order order) {
+    Frame *frame = NEW_VALUE(vm, Frame, &frame_class);
+    frame->rows = rows;
+    frame->order = (Order){arena_copy(vm->heap, order.items, order.count * sizeof(SortKey)), order.count};
+    frame_renumber(vm, frame);
+    return frame;
+}
+
+Frame *frame_literal(Vm *vm, size_t length) {
+    const Rel *rows = ir_rows(vm->ir, (int64_t)length);
+    return frame_new(vm, rows, (Order){&(SortKey){ir_position(vm->ir, rows)}, 1});
+}
+
+Frame *frame_scan(Vm *vm, const Source *source) {
+    const Rel *rows = ir_scan(vm->ir, source);
+    Frame *frame = frame_new(vm, rows, ir_scan_order(vm->ir, rows));
+    for (size_t i = 0; i < source->fields.count; i++) {
+        const Field *field = &source->fields.items[i];
+        PUSH(vm->heap, frame->columns,
+             (Col){py_str(vm, field->name), ir_field(vm->ir, rows, i), dtype_of_field(field)});
+    }
+    return frame;
+}
+
+static Cols cols_copy(Vm *vm, Cols cols) {
+    return (Cols){arena_copy(vm->heap, cols.items, cols.count * sizeof(Col)), cols.count};
+}
+
+Frame *frame_with(Vm *vm, const Frame *frame, const Class *cls, Cols columns) {
+    if (!frame)
+        return NULL;
+    Frame *copy = NEW_VALUE(vm, Frame, cls);
+    *copy = *frame;
+    copy->base.cls = cls;
+    copy->columns = cols_copy(vm, columns);
+    copy->index = cols_copy(vm, cls == &index_class ? columns : frame->index);
+    copy->order.capacity = 0;
+    copy->partition.capacity = 0;
+    copy->column_levels = cls == &frame_class ? frame->column_levels : NO_VALUES;
+    copy->column_levels.capacity = 0;
+    copy->is_selection = false;
+    return copy;
+}
+
+Frame *frame_copy(Vm *vm, const Frame *frame) {
+    return frame ? frame_with(vm, frame, frame->base.cls, frame->columns) : NULL;
+}
+
+Frame *frame_series(Vm *vm, const Frame *frame, Col col) {
+    return frame_with(vm, frame, &series_class, COLS(col));
+}
+
+Frame *frame_like(Vm *vm, const Frame *vector, Col col) {
+    Frame *frame = vector ? frame_with(vm, vector, vector->base.cls, COLS(col)) : NULL;
+    if (frame && frame->base.cls == &index_class && col.expr != vector->columns.items[0].expr)
+        frame->freq = NULL;
+    return frame;
+}
+
+bool frame_repoint(Vm *vm, Frame *target, const Frame *value) {
+    if (!value || py_failed(vm) || !vm_may_change(vm, &target->base))
+        return false;
+    *target = *frame_copy(vm, value);
+    return true;
+}
+
+Frame *frame_map(Vm *vm, const Frame *frame, ColFunction function, const void *user) {
+    if (!frame)
+        return NULL;
+    Cols columns = cols_copy(vm, frame->columns);
+    for (size_t i = 0; i < columns.count; i++) {
+        columns.items[i] = col_labelled(function(vm, frame, columns.items[i], user), columns.items[i].label);
+        if (py_failed(vm))
+            return NULL;
+    }
+    if (is_vector(&frame->base) && columns.count == 1)
+        return frame_like(vm, frame, columns.items[0]);
+    return frame_with(vm, frame, frame->base.cls, columns);
+}
+
+Value *frame_map_method(Vm *vm, const Call *call, ColFunction function) {
+    return frame_result(vm, frame_map(vm, self_frame(call), function, call));
+}
+
+bool labels_equal(Vm *vm, Value *a, Value *b) {
+    if (a && b && a->cls == &str_class && b->cls == &str_class)
+        return str_equal(text_of(a), text_of(b));
+    a = a ? py_resolve(vm, a) : vm->none;
+    b = b ? py_resolve(vm, b) : vm->none;
+    if (!a || !b || as_frame(a) || as_frame(b))
+        return false;
+    if (value_is_missing(a) || value_is_missing(b))
+        return value_is_missing(a) && value_is_missing(b);
+    if (py_is_tuple(a) && py_is_tuple(b)) {
+        bool equal = items_of(a).count == items_of(b).count;
+        for (size_t i = 0; equal && i < items_of(a).count; i++)
+            equal = labels_equal(vm, items_of(a).items[i], items_of(b).items[i]);
+        return equal;
+    }
+    bool equal = false;
+    return py_equal(vm, a, b, &equal) && equal;
+}
+
+ptrdiff_t cols_find(Vm *vm, Cols cols, Value *label) {
+    for (size_t i = 0; i < cols.count; i++) {
+        if (labels_equal(vm, cols.items[i].label, label))
+            return (ptrdiff_t)i;
+    }
+    return -1;
+}
+
+bool frame_no_such_column(Vm *vm, const Frame *frame, Value *label) {
+    if (py_failed(vm))
+        return false;
+    // A script that catches this prints the message, which in pandas is the label alone.
+    fail(vm->context, "KeyError", "%s%s", vm_is_in_try(vm) ? "" : "no column ", py_show(vm, label));
+    if (cols_find(vm, frame->index, label) >= 0)
+        return context_hint(vm->context, "it is in the index; reset_index() makes it a column");
+    Suggestion suggestion = {py_is_str(label) ? text_of(label) : STR("")};
+    Text some = {vm->heap};
+    for (size_t i = 0; i < frame->columns.count; i++) {
+        Value *other = col_label(vm, frame->columns.items[i]);
+        if (!py_is_str(other))
+            continue;
+        suggestion_offer(&suggestion, text_of(other));
+        if (i < 12)
+            text_printf(&some, "%s\"%s\"", i ? ", " : "", text_of(other).bytes);
+    }
+    context_suggest(vm->context, &suggestion);
+    if (some.length)
+        context_hint(vm->context, "the columns are %s%s", text_str(&some).bytes, frame->columns.count > 12 ? ", ..." : "");
+    return false;
+}
+
+bool frame_columns(Vm *vm, const Frame *frame, Values labels, Cols *cols) {
+    *cols = (Cols){0};
+    for (size_t i = 0; i < labels.count; i++) {
+        size_t found_before = cols->count;
+        for (size_t j = 0; j < frame->columns.count; j++) {
+            if (labels_equal(vm, frame->columns.items[j].label, labels.items[i]))
+                PUSH(vm->heap, *cols, frame->columns.items[j]);
+        }
+        if (cols->count == found_before)
+            return frame_no_such_column(vm, frame, labels.items[i]);
+    }
+    return true;
+}
+
+Col frame_column(Vm *vm, const Frame *frame, Value *label) {
+    Cols found = {0};
+    if (!frame_columns(vm, frame, VALUES(label), &found))
+        return col_failed(vm);
+    if (found.count > 1)
+        fail(vm->context, "ValueError", "The column label %s is not unique.", py_show(vm, label));
+    return found.items[0];
+}
+
+Col frame_column_or_level(Vm *vm, const Frame *frame, Value *label) {
+    ptrdiff_t level = py_is_none(label) ? -1 : cols_find(vm, frame->index, label);
+    bool is_column = frame_is_table(frame) && cols_find(vm, frame->columns, label) >= 0;
+    if (level >= 0 && is_column)
+        fail(vm->context, "ValueError", "%s is both an index level and a column label, which is ambiguous.",
+             py_show(vm, label));
+    if (level >= 0)
+        return frame->index.items[level];
+    if (!is_column) {
+        frame_no_such_column(vm, frame, label);
+        return col_failed(vm);
+    }
+    return frame_column(vm, frame, label);
+}
+
+ptrdiff_t frame_level(Vm *vm, const Frame *frame, Value *level) {
+    ptrdiff_t found = cols_find(vm, frame->index, level);
+    ptrdiff_t count = (ptrdiff_t)frame->index.count;
+    if (found >= 0)
+        return found;
+    if (!py_is_int(level))
+        fail(vm->context, "KeyError", "Level %s not found", py_show(vm, level));
+    else if (int_of(level) >= count || int_of(level) < -count)
+        fail(vm->context, "IndexError", "Too many levels: Index has only %td", count);
+    else
+        return int_of(level) + (int_of(level) < 0 ? count : 0);
+    return -1;
+}
+
+void frame_put(Vm *vm, Frame *frame, Col col) {
+    bool replaced = false;
+    for (size_t i = 0; i < frame->columns.count; i++) {
+        if (labels_equal(vm, frame->columns.items[i].label, col.label)) {
+            frame->columns.items[i] = col;
+            replaced = true;
+        }
+    }
+    if (!replaced)
+        PUSH(vm->heap, frame->columns, col);
+}
+
+Values frame_labels(Vm *vm, const Frame *frame) {
+    Values labels = {0};
+    for (size_t i = 0; i < frame->columns.count; i++)
+        PUSH(vm->heap, labels, col_label(vm, frame->columns.items[i]));
+    return labels;
+}
+
+Frame *frame_column_index(Vm *vm, const Frame *frame) {
+    bool has_levels = frame->column_levels.count > 1;
+    Frame *index = frame_of_values(vm, has_levels ? &index_class : &array_class, frame_labels(vm, frame));
+    Cols levels = index->columns;
+    for (size_t i = 0; i < levels.count && i < frame->column_levels.count; i++)
+        levels.items[i].label = frame->column_levels.items[i];
+    if (frame->columns.count == 0)
+        levels.items[0] = col_computed(levels.items[0], ir_missing(vm->ir, TYPE_TEXT));
+    return frame_with(vm, index, &index_class, levels);
+}
+
+Frame *frame_row_index(Vm *vm, const Frame *frame) {
+    return frame ? frame_with(vm, frame, &index_class, frame->index) : NULL;
+}
+
+Frame *frame_by_column(Vm *vm, const Frame *frame, Cols cells) {
+    return frame_series(vm, frame_column_index(vm, frame), col_of_cells(vm, cells));
+}

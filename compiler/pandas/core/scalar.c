@@ -1,0 +1,177 @@
+#include "compiler/pandas/core/scalar.h"
+
+#include "compiler/pandas/apply/apply.h"
+#include "compiler/pandas/compute/compute.h"
+#include "compiler/pandas/core/object.h"
+#include "compiler/pandas/core/trace.h"
+
+static Value *make_scalar(Vm *vm, Col col, bool native) {
+    if (py_failed(vm))
+        return NULL;
+    col = object_unwrap(vm, col_plain(col));
+    // Only a number has manners of its own once it is known.
+    if (col.expr->kind == EXPR_CONSTANT && !col.dtype.doubt && (native || !dtype_is_numeric(col.dtype)))
+        return value_of_datum(vm, col.expr->constant, col.dtype);
+    Scalar *scalar = NEW_VALUE(vm, Scalar, &scalar_class);
+    scalar->col = col;
+    scalar->native = native;
+    return &scalar->base;
+}
+
+Value *scalar_new(Vm *vm, Col col) {
+    return make_scalar(vm, col, false);
+}
+
+Value *scalar_native(Vm *vm, Col col) {
+    return make_scalar(vm, col, true);
+}
+
+const Scalar *as_scalar(const Value *value) {
+    return value && value->cls == &scalar_class ? (const Scalar *)value : NULL;
+}
+
+static bool scalar_varies(const Value *self) {
+    return as_scalar(self)->col.expr->varies;
+}
+
+static Value *scalar_resolve(Vm *vm, Value *self) {
+    if (scalar_varies(self))
+        return py_refuse(vm, "this needs a value that differs from row to row or from group to group");
+    Col col = col_settle(vm, as_scalar(self)->col);
+    Datum datum = datum_missing(TYPE_NULL);
+    if (col.expr->kind == EXPR_CONSTANT)
+        datum = col.expr->constant;
+    else if (py_failed(vm) || !vm->backend->ask(vm->backend, col.expr, &datum))
+        return NULL;
+    return value_of_datum(vm, datum, col.dtype);
+}
+
+static bool is_numpy_number(const Scalar *scalar) {
+    return !scalar->native && dtype_is_numeric(scalar->col.dtype);
+}
+
+// "int64", for a number that has been resolved to `plain`.
+static const char *numpy_type_name(Vm *vm, const Scalar *scalar, const Value *plain) {
+    Dtype dtype = scalar->col.dtype;
+    bool became_float = py_is_float(plain) && dtype.kind != DT_FLOAT;
+    dtype.masked = false;
+    return became_float ? "float64" : dtype_name(vm, dtype);
+}
+
+static bool scalar_repr(Vm *vm, Value *self, Text *out) {
+    Value *plain = scalar_resolve(vm, self);
+    if (!plain)
+        return false;
+    if (!is_numpy_number(as_scalar(self)) || !py_is_number(plain))
+        return py_add_repr(vm, out, plain);
+    if (py_is_bool(plain))
+        text_add(out, int_of(plain) ? "np.True_" : "np.False_");
+    else
+        text_printf(out, "np.%s(%s)", numpy_type_name(vm, as_scalar(self), plain), py_show(vm, plain));
+    return true;
+}
+
+static bool scalar_str(Vm *vm, Value *self, Text *out) {
+    Value *plain = scalar_resolve(vm, self);
+    return plain && py_add_str(vm, out, plain);
+}
+
+static bool scalar_hash(Vm *vm, Value *self, uint64_t *hash) {
+    Value *plain = scalar_resolve(vm, self);
+    return plain && py_hash(vm, plain, hash);
+}
+
+// Python's truth: NaN and NaT are true, like any object but zero and emptiness.
+static const Expr *truth_of(Vm *vm, Col col) {
+    Ir *ir = vm->ir;
+    const Expr *value = col.expr;
+    if (value->type == TYPE_BOOL)
+        return value;
+    if (col.dtype.kind == DT_OBJECT || col.dtype.kind == DT_RAW) {
+        if (!type_is_list(value->type))
+            refuse(vm->context, "the truth of a value whose type differs from row to row");
+        value = IR(ir, LIST_LENGTH, value);
+    }
+    if (value->type == TYPE_TIMESTAMP)
+        return ir_bool(ir, true);
+    const Expr *nothing = value->type == TYPE_TEXT ? ir_text(ir, STR("")) : ir_int(ir, 0);
+    return IR(ir, NOT, ir_is_true(ir, IR(ir, EQUAL, value, nothing)));
+}
+
+static bool scalar_truth(Vm *vm, Value *self, bool *truth) {
+    if (scalar_varies(self)) {
+        const Expr *condition = truth_of(vm, as_scalar(self)->col);
+        return !py_failed(vm) && trace_decide(vm, condition, truth);
+    }
+    Value *plain = scalar_resolve(vm, self);
+    return plain && py_truth(vm, plain, truth);
+}
+
+// Whether an operand is one that arithmetic can keep symbolic.
+static bool is_quantity(const Value *value) {
+    const Scalar *scalar = as_scalar(value);
+    if (scalar)
+        return dtype_is_numeric(scalar->col.dtype) || dtype_is_time(scalar->col.dtype);
+    return py_is_number(value);
+}
+
+static bool is_known(const Value *value) {
+    return !as_scalar(value) || as_scalar(value)->col.expr->kind == EXPR_CONSTANT;
+}
+
+// Computes a formula of constants at once, so that a loop that accumulates does not build a tower.
+static Col computed_now(Vm *vm, Col col) {
+    Datum datum;
+    if (col.expr->kind != EXPR_CONSTANT && !py_failed(vm) && vm->backend->ask(vm->backend, col.expr, &datum))
+        col.expr = ir_constant(vm->ir, datum);
+    return col;
+}
+
+static Value *scalar_binary(Vm *vm, Operator op, Value *left, Value *right) {
+    if (as_frame(left) || as_frame(right))
+        return vm->not_implemented;
+    bool varies = py_varies(left) || py_varies(right);
+    if (varies && (!value_is_scalar(left) || !value_is_scalar(right) || (op == PY_MODULO && py_is_str(left))))
+        return vm->not_implemented;
+    if (!varies && !(is_quantity(left) && is_quantity(right)))
+        return py_binary(vm, op, py_resolve(vm, left), py_resolve(vm, right));
+    bool native = (!as_scalar(left) || as_scalar(left)->native) && (!as_scalar(right) || as_scalar(right)->native);
+    Operation operation = {op, .as_python = native};
+    Col result = col_operate(vm, NULL, operation, col_of_value(vm, left), col_of_value(vm, right));
+    return make_scalar(vm, is_known(left) && is_known(right) ? computed_now(vm, result) : result, native);
+}
+
+static Value *scalar_unary(Vm *vm, UnaryOperator op, Value *self) {
+    const Scalar *scalar = as_scalar(self);
+    Col col = scalar->col;
+    if (scalar->native && col.dtype.kind == DT_BOOL)
+        col = col_of(ir_cast(vm->ir, col.expr, TYPE_INT));
+    col = col_unary(vm, op, col);
+    return make_scalar(vm, is_known(self) ? computed_now(vm, col) : col, scalar->native);
+}
+
+static void scalar_assigned(Vm *vm, Value *self, Str name) {
+    const Expr *value = as_scalar(self)->col.expr;
+    if (expr_is_question(value))
+        ir_name(vm->ir, value->rel, name);
+}
+
+const Class scalar_class = {
+    "scalar",
+    "numpy",
+    .methods = (const Method *const[]){scalar_methods, NULL},
+    .unsupported = "",
+    .repr = scalar_repr,
+    .str = scalar_str,
+    .truth = scalar_truth,
+    .hash = scalar_hash,
+    .binary = scalar_binary,
+    .priority = 1,
+    .unary = scalar_unary,
+    .length = traced_length,
+    .get_attribute = traced_attribute,
+    .assigned = scalar_assigned,
+    .resolve = scalar_resolve,
+    .varies = scalar_varies,
+    .intercept = traced_call,
+};

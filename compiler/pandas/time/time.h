@@ -1,0 +1,22 @@
+// What the rest of the pandas layer needs to know about times.
+#pragma once
+
+#include "compiler/pandas/core/frame.h"
+#include "compiler/python/modules/datetime.h"
+
+// pd.Timestamp is a Moment and pd.Timedelta a Duration.
+extern const Class timestamp_class, pandas_timedelta_class, nat_class;
+
+Value *pandas_nat(Vm *vm);
+// The Python value of a cell that is not missing, for a dtype that `dtype_is_time`.
+Value *time_value(Vm *vm, int64_t micros, Dtype dtype);
+// False if the value is no date, time, duration or period.
+bool time_col_of_value(Vm *vm, Value *value, Col *col);
+// `astype(str)`. `frame` is NULL for a scalar.
+Col time_text(Vm *vm, const Frame *frame, Col col);
+// A text constant read as a value of `like`, which is a time; any other column as it is.
+Col time_coerce(Vm *vm, Col col, Dtype like);
+// Arithmetic in which either operand is a time.
+Col time_operate(Vm *vm, const Frame *frame, Operator op, Col left, Col right);
+// The resolution that holds both.
+const char *time_finer_unit(const char *a, const char *b);
