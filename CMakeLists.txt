@@ -59,7 +59,10 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/compiler/syntax/grammar.y)
   add_flex_bison_dependency(scanner grammar)
 endif()
 
+add_custom_target(generated DEPENDS ${BISON_grammar_OUTPUTS} ${FLEX_scanner_OUTPUTS})
+
 add_library(objects OBJECT ${sources} ${BISON_grammar_OUTPUTS} ${FLEX_scanner_OUTPUTS})
+add_dependencies(objects generated)
 target_link_libraries(objects PUBLIC dependencies)
 
 # Every internal function, for the unit tests.

@@ -62,8 +62,8 @@ configure() {
     packages=(gcc libc6-dev cmake ninja-build pkgconf flex bison
         libjansson-dev libpcre2-dev libicu-dev zlib1g-dev libpq-dev)
     need "${packages[@]}"
-    # npm only fetches DuckDB. CMake says so if that is what stops it.
     [[ -f $folder/CMakeCache.txt ]] || generator=(-G Ninja)
+    # npm is needed only to fetch DuckDB, and CMake says when that is so.
     local command=(cmake -B "$folder" "${generator[@]}" "$@") output
     if ! output=$("${command[@]}" 2>&1); then
         [[ $output == *"DuckDB is missing"* ]] || fail "$output"
@@ -78,10 +78,4 @@ compile() {
     shift
     echo "dev: building in $folder/" >&2
     quietly cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}"
-}
-
-# build [CMAKE_OPTION...]
-build() {
-    configure build "$@"
-    compile build
 }

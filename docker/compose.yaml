@@ -1,0 +1,23 @@
+# PostgreSQL for the tests:
+#   docker compose -f docker/compose.yaml up --wait
+#   DOWNFRAME_TEST_POSTGRES=postgresql://downframe:downframe@127.0.0.1:54320/downframe ./dev test
+name: downframe
+
+services:
+  postgres:
+    image: postgres:15-bookworm
+    command: [postgres, -c, fsync=off]
+    environment:
+      POSTGRES_USER: downframe
+      POSTGRES_PASSWORD: downframe
+      # A linguistic collation shows faults that the C locale hides.
+      POSTGRES_INITDB_ARGS: -E UTF8 --locale=C.UTF-8 --locale-provider=icu --icu-locale=en-US
+    ports:
+      - 127.0.0.1:54320:5432
+    tmpfs:
+      - /var/lib/postgresql/data
+    healthcheck:
+      # Over TCP, as the image's first server, which only sets up the data, listens on a socket alone.
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, downframe]
+      interval: 1s
+      retries: 60

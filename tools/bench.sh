@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# ./dev bench: an optimised build, the peers and a PostgreSQL server with default settings, for bench/run.py.
+set -euo pipefail
+source tools/common.sh
+source tools/postgres.sh
+trap postgres_stop EXIT
+
+# Ibis holds pandas at version 2, so the peers cannot share the environment of ./dev record.
+peers=${PEERS:-$(conda_environment peers python=3.13 pandas pyarrow polars python-duckdb sqlglot \
+    ibis-framework-core sqlalchemy psycopg)}
+[[ " $* " != *" --help "* ]] || exec "$peers/bin/python" bench/run.py --help
+need time
+if [[ " $* " != *" --binary"* ]]; then
+    # A folder of its own, as build/ may be configured for debugging.
+    configure build-bench
+    compile build-bench downframe
+fi
+postgres_start fsync=on
+BENCH_POSTGRES=$postgres_url "$peers/bin/python" bench/run.py "$@"

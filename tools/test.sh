@@ -1,0 +1,92 @@
+#!/usr/bin/env bash
+# ./dev test: every test on every engine, in the ordinary build and then in one with sanitizers.
+set -euo pipefail
+shopt -s nullglob
+source tools/common.sh
+source tools/postgres.sh
+
+readonly EXIT_SKIPPED=77 SECONDS_ALLOWED=300
+passed=0 failed=0 skipped=0
+log=$(mktemp)
+trap 'rm -f "$log"; postgres_stop' EXIT
+
+# A sanitizer's own status would be 1, which is also how a script that raises ends.
+export ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+
+# logged COMMAND...: its output goes to $log.
+logged() {
+    timeout --foreground "$SECONDS_ALLOWED" "$@" </dev/null >"$log" 2>&1
+}
+
+report_failure() {
+    echo "FAIL $1"
+    tail -n 60 "$log" | sed 's/^/    /'
+    failed=$((failed + 1))
+}
+
+run_unit_tests() {
+    local source program
+    for source in tests/unit/*_test.c; do
+        program=$1/$(basename "$source" .c)
+        logged "$program" || report_failure "$program"
+        passed=$((passed + $(grep -c '^\[ *OK \]' "$log" || true)))
+        skipped=$((skipped + $(sed -n '/^\[ *SKIPPED \] [A-Za-z_][A-Za-z_0-9]*$/p' "$log" | sort -u | wc -l)))
+    done
+}
+
+run_cli_tests() {
+    local script status
+    for script in tests/cli/*.sh; do
+        status=0
+        logged bash "$script" "$PWD/$1/downframe" || status=$?
+        case $status in
+        0) passed=$((passed + 1)) ;;
+        "$EXIT_SKIPPED")
+            echo "skipped $script"
+            skipped=$((skipped + 1))
+            ;;
+        *) report_failure "$script with $1/downframe" ;;
+        esac
+    done
+}
+
+run_cases() {
+    build/case_runner --binary "$1/downframe" --on duckdb,postgres,local --hide-pending | tee "$log" |
+        sed '$s/^/script cases: /' || true
+    if [[ $(tail -n 1 "$log") =~ ^([0-9]+)\ passed,\ ([0-9]+)\ failed,\ ([0-9]+)\ skipped$ ]]; then
+        passed=$((passed + BASH_REMATCH[1]))
+        failed=$((failed + BASH_REMATCH[2]))
+        skipped=$((skipped + BASH_REMATCH[3]))
+    else
+        report_failure "the case runner"
+    fi
+}
+
+run_tests() {
+    echo "dev: testing $1/ (after $SECONDS s)" >&2
+    run_unit_tests "$1"
+    run_cli_tests "$1"
+    run_cases "$1"
+}
+
+need libcmocka-dev
+configure build
+if [[ ! ${DOWNFRAME_TEST_POSTGRES:-} ]]; then
+    postgres_start fsync=off synchronous_commit=off full_page_writes=off
+    if [[ $postgres_url ]]; then
+        export DOWNFRAME_TEST_POSTGRES=$postgres_url
+    else
+        echo "dev: PostgreSQL is not installed, so its tests are skipped" >&2
+    fi
+fi
+
+compile build all unit_tests case_runner
+run_tests build
+
+configure build-sanitize -DDOWNFRAME_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug '-DCMAKE_C_FLAGS_DEBUG=-O0 -g1'
+compile build-sanitize all unit_tests
+run_tests build-sanitize
+
+echo "dev: done after $SECONDS s" >&2
+echo "$passed passed, $failed failed, $skipped skipped"
+((failed == 0))
