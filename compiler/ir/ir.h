@@ -18,6 +18,11 @@
 #include "compiler/ir/source.h"
 #include "compiler/ir/table.h"
 
+enum {
+    // A taller node is refused, which bounds every recursion over the graph.
+    IR_HEIGHT_LIMIT = 12000
+};
+
 typedef struct Ir Ir;
 typedef struct Expr Expr;
 typedef struct Rel Rel;
@@ -182,6 +187,11 @@ typedef enum JoinKind {
     JOIN_FULL,
 } JoinKind;
 
+// Whether a row of a join may lack input number `input`.
+static inline bool join_side_is_optional(JoinKind kind, size_t input) {
+    return kind == JOIN_FULL || (kind == JOIN_LEFT && input == 1);
+}
+
 struct Rel {
     RelKind kind;
     uint32_t id; // from the same sequence as an Expr's
@@ -257,20 +267,25 @@ void ir_name(Ir *ir, const Rel *rel, Str name);
 
 // Their columns.
 const Expr *ir_field(Ir *ir, const Rel *scan, size_t index);
-// A POSITION for a source with ORDER_BY_POSITION, and otherwise an INT.
+// A POSITION for a stored table with ORDER_BY_POSITION, and otherwise an INT.
 const Expr *ir_position(Ir *ir, const Rel *rel);
 // A scan's own order, which tells any two rows apart.
 Order ir_scan_order(Ir *ir, const Rel *scan);
+// Whether `expr` is the one key of the order of a source with ORDER_BY_ALL_COLUMNS.
+bool expr_is_fallback_order(Ir *ir, const Expr *expr);
+// The same order in `arena`, without the keys that decide nothing: repeats, and those that do not vary.
+Order order_simplify(Arena *arena, Order order);
 const Expr *ir_data(Ir *ir, const Rel *rows, const Column *data);
 const Expr *ir_group_key(Ir *ir, const Rel *group, size_t index);
 const Expr *ir_aggregate(Ir *ir, const Rel *group, Fold fold);
+// A GROUP_ONLY fold of whole partitions becomes a lookup in a group.
 const Expr *ir_window(Ir *ir, const Rel *rows, Fold fold);
 // `input` is 0 for the left and 1 for the right.
 const Expr *ir_side(Ir *ir, const Rel *join, size_t input, const Expr *value);
 const Expr *ir_merged(Ir *ir, const Rel *merged, Exprs values);
 const Expr *ir_element(Ir *ir, const Rel *unnest);
 // `keys` and `value` are valid over `rel`, and `sought` wherever the result is used. Looking a group's own
-// keys up in it gives `value` itself.
+// keys up in it gives `value` itself, and looking up what does not vary gives a question.
 const Expr *ir_lookup(Ir *ir, const Rel *rel, Exprs keys, const Expr *value, Exprs sought);
 // The value in the only row of `rel`, or missing if it has none.
 const Expr *ir_question(Ir *ir, const Rel *rel, const Expr *value);
@@ -281,6 +296,20 @@ static inline bool expr_is_question(const Expr *expr) {
     return expr->kind == EXPR_LOOKUP && expr->args.count == 0;
 }
 
+static inline bool expr_is_call(const Expr *expr, Op op) {
+    return expr->kind == EXPR_CALL && expr->op == op;
+}
+
+static inline bool expr_is_missing(const Expr *expr) {
+    return expr->kind == EXPR_CONSTANT && expr->constant.missing;
+}
+
+// Whether `expr` is the constant `value`.
+static inline bool expr_is_bool(const Expr *expr, bool value) {
+    return expr->kind == EXPR_CONSTANT && expr->type == TYPE_BOOL && !expr->constant.missing &&
+           expr->constant.boolean == value;
+}
+
 // Every question made so far, oldest first.
 Exprs ir_questions(const Ir *ir);
 // The input whose columns `rel` keeps, or NULL.
@@ -288,6 +317,13 @@ const Rel *rel_parent(const Rel *rel);
 bool expr_is_valid_over(Ir *ir, const Expr *expr, const Rel *rel);
 bool exprs_equal(Exprs a, Exprs b);
 bool order_equal(Order a, Order b);
+
+// What `expr` is directly made of: its `args`, or its fold's operands, filter, sort keys and partition. The
+// far side of a lookup is not among them.
+size_t expr_part_count(const Expr *expr);
+const Expr *expr_part(const Expr *expr, size_t index);
+// `expr` made of other parts, which have the types of its own. A lookup stays a lookup in the same Rel.
+const Expr *ir_with_parts(Ir *ir, const Expr *expr, Exprs parts);
 
 // Rebuilds `root` from the leaves up. `replace` sees each distinct node once, before its parts, and returns
 // what stands for it, or NULL to have it rebuilt from its rewritten parts. Only parts that are computed in

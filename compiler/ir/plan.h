@@ -42,7 +42,8 @@ typedef struct Plan {
     int64_t offset;
     int64_t count;
     JoinKind join;
-    Exprs keys;       // of an AGGREGATE; of a JOIN, over input 0
+    bool at_most_one_match; // of a left JOIN made for lookups, which therefore keeps the count of its rows
+    Exprs keys;             // of an AGGREGATE; of a JOIN, over input 0
     Exprs right_keys; // over input 1; a pair matches when SAME, which is EQUAL if either is never missing
 } Plan;
 
@@ -62,5 +63,8 @@ bool plan_verify(Ir *ir, Arena *arena, const Plan *root);
 Plans plan_nodes(Arena *arena, const Plan *root);
 // A PLAN_ROWS of `table`'s columns, to stand for a part that has already run. `table` is borrowed.
 Plan plan_of_table(Ir *ir, Arena *arena, const Table *table);
+// Whether `node` is sure to have exactly one row.
+bool plan_has_one_row(const Plan *node);
+const char *plan_kind_name(PlanKind kind);
 // Appends an indented outline, with each node's source line.
 void plan_print(Text *out, const Plan *root);

@@ -23,6 +23,14 @@ static size_t start_of(const Column *column, size_t row) {
     return column->offsets ? (size_t)column->offsets[row] : 0;
 }
 
+bool column_has_missing(const Column *column) {
+    for (size_t row = 0; column->validity && row < column->length; row++) {
+        if (column_is_missing(column, row))
+            return true;
+    }
+    return column->type == TYPE_NULL;
+}
+
 static Datum get_list(Arena *arena, const Column *column, size_t row) {
     size_t start = start_of(column, row);
     size_t count = start_of(column, row + 1) - start;

@@ -34,6 +34,7 @@ static inline Str column_text(const Column *column, size_t row) {
     return (Str){column->bytes + column->offsets[row], column->offsets[row + 1] - column->offsets[row]};
 }
 
+bool column_has_missing(const Column *column);
 // Text is borrowed from the column. `arena` holds a list's items, and may be NULL for other types.
 Datum column_get(Arena *arena, const Column *column, size_t row);
 // Start a column as `(Column){type}`. `datum` is of that type, or missing.
