@@ -33,7 +33,8 @@ class Table:
 
     def columns(self, table: str) -> list[Any]:
         return self.execute(
-            "SELECT column_name, lower(data_type) FROM information_schema.columns "
+            "SELECT column_name, replace(lower(data_type), 'character varying', 'text') "
+            "FROM information_schema.columns "
             f"WHERE table_name = '{table}' ORDER BY ordinal_position"
         )
 
