@@ -11,7 +11,9 @@ log=$(mktemp)
 trap 'rm -f "$log"; postgres_stop' EXIT
 
 # A sanitizer's own status would be 1, which is also how a script that raises ends.
-export ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+# Short allocation stacks make each start quicker.
+export ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1:malloc_context_size=8
+export UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
 
 # logged COMMAND...: its output goes to $log.
 logged() {
