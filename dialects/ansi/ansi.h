@@ -1,0 +1,36 @@
+// The base dialect's tables, and the parts of it that other dialects' rules build on.
+#pragma once
+
+#include "dialects/dialect.h"
+
+// For patterns.
+#define INFINITY_SQL "CAST('Infinity' AS $f)"
+// What Python's `int` and `float` read, as POSIX regular expressions. The second ignores case.
+#define DIGITS_REGEX "[0-9]+(_[0-9]+)*"
+#define INT_REGEX "[[:space:]]*[+-]?" DIGITS_REGEX "[[:space:]]*"
+#define FLOAT_REGEX                                                                                          \
+    "[[:space:]]*[+-]?((" DIGITS_REGEX "[.]?|(" DIGITS_REGEX ")?[.]" DIGITS_REGEX ")(e[+-]?" DIGITS_REGEX    \
+    ")?|inf|infinity)[[:space:]]*"
+
+extern const Rule ansi_logic[];
+extern const Rule ansi_number[];
+extern const Rule ansi_text[];
+extern const Rule ansi_time[];
+extern const Rule ansi_folds[];
+
+void ansi_add_literal(Writer *writer, Text *out, Datum value);
+void ansi_add_hex(Text *out, Str bytes);
+
+// An operand that counts characters or elements, plus `offset`, as a 32-bit integer. Beyond a billion either
+// way, which no text or list reaches, it is clamped.
+const Sql *ansi_count(const Call *call, size_t index, int offset);
+// NumPy's linear interpolation, a fraction `part` of the way from `below` to `above`.
+const Sql *ansi_interpolate(Writer *writer, const Sql *below, const Sql *above, const Sql *part);
+
+// Conditions for rules.
+bool operands_are_finite(const Call *call);
+bool second_is_positive(const Call *call);
+bool is_aggregate(const Call *call);
+bool is_whole_partition(const Call *call);
+// For a rule that only keeps a later one from matching.
+const Sql *ansi_decline_fold(const Call *call);

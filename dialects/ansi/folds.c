@@ -1,0 +1,129 @@
+// Aggregates and windows in standard SQL. What that lacks is built from several windows, one over another.
+#include "dialects/ansi/ansi.h"
+#include "dialects/formula.h"
+
+bool is_aggregate(const Call *call) {
+    return !call->over.is_window;
+}
+
+bool is_whole_partition(const Call *call) {
+    Bounds bounds = call->over.bounds;
+    bool is_unbounded = bounds.first == UNBOUNDED_BEFORE && bounds.last == UNBOUNDED_AFTER;
+    return call->over.is_window && (bounds.kind == BOUNDS_PARTITION || is_unbounded);
+}
+
+static bool is_unfiltered_window(const Call *call) {
+    return call->over.is_window && !call->over.filter;
+}
+
+static bool is_window(const Call *call) {
+    return call->over.is_window;
+}
+
+const Sql *ansi_decline_fold(const Call *call) {
+    return sql_decline_call(call, fold_info(call->expr->fold->kind)->name);
+}
+
+const Sql *ansi_interpolate(Writer *writer, const Sql *below, const Sql *above, const Sql *part) {
+    return SQL(writer, "CASE WHEN $2 < 0.5 THEN $0 + ($1 - $0) * $2 ELSE $1 - ($1 - $0) * (1 - $2) END",
+               below, above, part);
+}
+
+static Over unframed(Over over) {
+    over.filter = NULL;
+    over.is_framed = false;
+    return over;
+}
+
+static Over sorted_by(Writer *writer, Over over, Sorted key) {
+    over.order = (Sorting){0};
+    PUSH(writer->arena, over.order, key);
+    return over;
+}
+
+// Numbers each partition's values in order, and picks the two that the quantile lies between.
+static const Sql *build_partition_quantile(const Call *call) {
+    Writer *writer = call->writer;
+    const Sql *value = call->args.items[0];
+    if (call->over.filter)
+        value = sql_case(writer, SQLS(call->over.filter, value));
+    Over whole = {.is_window = true, .partition = call->over.partition};
+    Over ascending = sorted_by(writer, whole, (Sorted){sql_apart(writer, value), .nullable = true});
+    const Sql *number = call_share(call, sql_fold(writer, ascending, "row_number()$w - 1", (Sqls){0}));
+    const Sql *count = call_share(call, sql_fold(writer, whole, "count($0)$w", SQLS(value)));
+    const Sql *place = SQL(writer, "($0 - 1) * $1", count, call->args.items[1]);
+    const char *pick = "max(CASE WHEN $1 <= $2 THEN $0 END)$w";
+    const Sql *below = sql_fold(writer, whole, pick, SQLS(value, number, place));
+    const Sql *above = sql_fold(writer, whole, pick, SQLS(value, number, SQL(writer, "$0 + 1", place)));
+    return ansi_interpolate(writer, below, above, SQL(writer, "$0 - floor($0)", place));
+}
+
+// Finds the number of the row that `chooser` picks among those that pass the filter, and reaches over to it.
+static const Sql *pick_row(const Call *call, Over over, const char *chooser) {
+    Writer *writer = call->writer;
+    const Sql *number = call_share(call, sql_fold(writer, unframed(over), "row_number()$w", (Sqls){0}));
+    // Ties must fall the same way in each window.
+    Over numbered = sorted_by(writer, over, (Sorted){number});
+    const Sql *chosen =
+        sql_fold(writer, over.bounds.kind == BOUNDS_RANGE ? over : numbered, chooser, SQLS(number));
+    return sql_fold(writer, unframed(numbered), "lag($0, CAST($1 - $2 AS INTEGER))$w",
+                    SQLS(call->args.items[0], number, chosen));
+}
+
+static const Sql *build_first_passing(const Call *call) {
+    return pick_row(call, call->over, "min($0)$w");
+}
+
+static const Sql *build_last_passing(const Call *call) {
+    return pick_row(call, call->over, "max($0)$w");
+}
+
+// A running count of known values is the same from each one up to the next.
+static const Sql *build_last_known(const Call *call) {
+    Writer *writer = call->writer;
+    Over running = call->over;
+    running.is_framed = true;
+    running.bounds = (Bounds){BOUNDS_ROWS, UNBOUNDED_BEFORE, 0};
+    const Sql *value = call->args.items[0];
+    Over stretch = running;
+    stretch.partition = (Sqls){running.partition.items, running.partition.count};
+    PUSH(writer->arena, stretch.partition, sql_fold(writer, running, "count($0)$w", SQLS(value)));
+    stretch = sorted_by(writer, stretch, (Sorted){SQL(writer, "$0 IS NULL", value)});
+    return sql_fold(writer, stretch, "first_value($0)$w", SQLS(value));
+}
+
+static const Sql *build_lag(const Call *call) {
+    const Datum *rows = call_constant(call, 1);
+    if (!rows)
+        return ansi_decline_fold(call);
+    int64_t distance = rows->integer > INT32_MAX || rows->integer < -INT32_MAX ? INT32_MAX : rows->integer;
+    return sql_fold(
+        call->writer, call->over, distance < 0 ? "lead($0, $1)$w" : "lag($0, $1)$w",
+        SQLS(call->args.items[0], sql_integer(call->writer, distance < 0 ? -distance : distance)));
+}
+
+const Rule ansi_folds[] = {
+    {FOLD_COUNT_ROWS, "count(*)$w", .flags = WIDE},
+    {FOLD_COUNT, "count($0)$w", .flags = WIDE},
+    {FOLD_COUNT_DISTINCT, "count(DISTINCT $0)$w", .flags = WIDE},
+    {FOLD_SUM, "CAST(sum($0)$w AS $i)", TYPE_INT},
+    {FOLD_SUM, "sum($0)$w", .when = operands_are_finite},
+    {FOLD_SUM, "sum($0)$w", .flags = MAKES_NAN},
+    {FOLD_MEAN, "avg($0)$w", .when = operands_are_finite},
+    {FOLD_MEAN, "avg($0)$w", .flags = MAKES_NAN},
+    {FOLD_MIN, "min($0)$w", .flags = COMPARES},
+    {FOLD_MAX, "max($0)$w", .flags = COMPARES},
+    {FOLD_QUANTILE, .when = is_whole_partition, .build = build_partition_quantile, .flags = MAKES_NAN},
+    {FOLD_FIRST, "first_value($0)$w", .when = is_unfiltered_window},
+    {FOLD_FIRST, .when = is_window, .build = build_first_passing},
+    {FOLD_LAST, "last_value($0)$w", .when = is_unfiltered_window},
+    {FOLD_LAST, .when = is_window, .build = build_last_passing},
+    {FOLD_JOIN_TEXT, "string_agg($0, $1$o)$w"},
+    {FOLD_COLLECT, "array_agg($0$o)$w"},
+    {FOLD_ROW_NUMBER, "row_number()$w", .flags = WIDE},
+    {FOLD_RANK, "rank()$w", .flags = WIDE},
+    {FOLD_DENSE_RANK, "dense_rank()$w", .flags = WIDE},
+    {FOLD_LAG, .build = build_lag},
+    {FOLD_LAST_KNOWN, .build = build_last_known},
+    {0},
+};

@@ -1,0 +1,100 @@
+// Finds dialects, and looks up their rules, types and quoting.
+#include "dialects/dialect.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const Dialect *const dialects[] = {&dialect_duckdb, &dialect_postgres};
+
+const Dialect *dialect_find(Str name) {
+    for (size_t i = 0; i < COUNT_OF(dialects); i++) {
+        if (str_is(name, dialects[i]->name))
+            return dialects[i];
+    }
+    return NULL;
+}
+
+const char *dialect_name(const Dialect *dialect) {
+    return dialect->name;
+}
+
+const char *dialect_type(const Dialect *dialect, Type type) {
+    while (!dialect->types[type] && dialect->base)
+        dialect = dialect->base;
+    return dialect->types[type];
+}
+
+const char *dialect_stored_type(const Dialect *dialect, const Field *field) {
+    if (field->native_type)
+        return field->native_type;
+    for (const Dialect *at = dialect; at; at = at->base) {
+        if (at->storages[field->storage])
+            return at->storages[field->storage];
+    }
+    return dialect_type(dialect, field->type == TYPE_POSITION ? TYPE_INT : field->type);
+}
+
+const char *dialect_declared_type(Writer *writer, const char *generic) {
+    Str word = {generic, strcspn(generic, "(")};
+    for (const Dialect *at = writer->dialect; at; at = at->base) {
+        for (const Spelling *spelling = at->spellings; spelling && spelling->generic; spelling++) {
+            if (names_alike(word, str_of(spelling->generic)))
+                return arena_printf(writer->arena, "%s%s", spelling->native, generic + word.length);
+        }
+    }
+    return generic;
+}
+
+static bool rule_matches(const Rule *rule, const Call *call, int key) {
+    if (rule->key != key)
+        return false;
+    if (rule->type != TYPE_NULL && (!call->args.count || call->args.items[0]->type != rule->type))
+        return false;
+    return !rule->when || rule->when(call);
+}
+
+const Rule *dialect_rule(const Call *call, RuleKind kind, int key) {
+    for (const Dialect *at = call->writer->dialect; at; at = at->base) {
+        for (size_t i = 0; i < MOST_RULE_TABLES && at->rules[kind][i]; i++) {
+            for (const Rule *rule = at->rules[kind][i]; rule->pattern || rule->build || rule->rewrite;
+                 rule++) {
+                if (rule_matches(rule, call, key))
+                    return rule;
+            }
+        }
+    }
+    return NULL;
+}
+
+bool names_alike(Str a, Str b) {
+    if (a.length != b.length)
+        return false;
+    for (size_t i = 0; i < a.length; i++) {
+        if (tolower((unsigned char)a.bytes[i]) != tolower((unsigned char)b.bytes[i]))
+            return false;
+    }
+    return true;
+}
+
+bool sql_same_name(const Dialect *dialect, Str a, Str b) {
+    return dialect->capabilities & CAN_TELL_CASE ? str_equal(a, b) : names_alike(a, b);
+}
+
+void add_quoted(Text *out, Str text, char quote) {
+    text_add_byte(out, quote);
+    for (size_t i = 0; i < text.length; i++)
+        text_repeat(out, text.bytes[i], text.bytes[i] == quote ? 2 : 1);
+    text_add_byte(out, quote);
+}
+
+void sql_add_name(Text *out, const Dialect *dialect, Str name) {
+    add_quoted(out, name, dialect->quote);
+}
+
+void sql_add_table(Text *out, const Dialect *dialect, TableName table) {
+    if (table.schema.length) {
+        sql_add_name(out, dialect, table.schema);
+        text_add_byte(out, '.');
+    }
+    sql_add_name(out, dialect, table.name);
+}

@@ -1,0 +1,152 @@
+// A dialect: tables of rules, and a few facts, over a base that supplies whatever rule it lacks.
+#pragma once
+
+#include "dialects/tree.h"
+
+// The clauses of a fold.
+typedef struct Over {
+    const Sql *filter; // may be NULL
+    Sorting order;
+    bool is_window;
+    Sqls partition;
+    bool is_framed; // false for functions such as `lag`, which take no frame
+    Bounds bounds;
+} Over;
+
+// One use of an op, a fold or an idiom, for a rule to turn into SQL.
+typedef struct Call {
+    Writer *writer;
+    struct Translation *translation;
+    const Expr *expr; // NULL for an idiom
+    Exprs exprs;      // its operands, for reading constants; none for an idiom
+    Sqls args;        // the same operands as SQL
+    Over over;        // folds only
+} Call;
+
+enum {
+    // The result may be NaN, which is then made missing.
+    MAKES_NAN = 1 << 0,
+    // NaN in gives NaN or NULL out, so one guard on the result serves for the operands too.
+    PASSES_NAN = 1 << 1,
+    // It depends on how its operands are ordered, so text gets IDIOM_ORDERED.
+    COMPARES = 1 << 2,
+    // The SQL does not itself treat missing operands as the .def file says. An op is put under a CASE, and a
+    // fold under a filter.
+    NEEDS_KNOWN = 1 << 3,
+    // An INT result is already 64 bits wide.
+    WIDE = 1 << 4,
+};
+
+// The first rule that matches is used. It has one of `pattern`, `build` and `rewrite`.
+typedef struct Rule {
+    int key;             // an Op, a FoldKind, an Idiom or a Storage
+    const char *pattern; // see `sql_fill`
+    Type type;           // if set, the first operand must have it
+    bool (*when)(const Call *call);
+    // Each node that this makes must be safe for every row by itself, since a shared one may be moved to a
+    // lower select. It may return `sql_decline`.
+    const Sql *(*build)(const Call *call);
+    // Other operations that mean the same.
+    const Expr *(*rewrite)(Ir *ir, Exprs operands);
+    unsigned flags;
+    size_t repeats; // as in Sql
+} Rule;
+
+// What the lowering needs besides ops and folds. With no rule, one leaves its operand as it is.
+typedef enum Idiom {
+    IDIOM_ORDERED,   // sorts as the IR says
+    IDIOM_UNORDERED, // undoes that, for a result
+    IDIOM_DROP_NAN,
+    IDIOM_JOIN_SAME, // two keys are equal or both missing, said so that the engine can hash them
+    IDIOM_NULL,      // gives NULL its type
+    IDIOM_FETCH,     // as a driver reads it
+    IDIOM_QUOTIENT,  // of two integers, toward zero; the divisor is not 0
+    IDIOM_REMAINDER, // C's `fmod`, or missing
+    IDIOM_RANGE,     // for FROM: the integers from $0 to $1
+    IDIOM_UNNEST,    // for FROM: a list's elements, and their numbers from 1
+} Idiom;
+
+typedef enum RuleKind {
+    RULES_OPS,
+    RULES_FOLDS,
+    RULES_IDIOMS,
+    RULES_READS,  // by Storage: from a stored column to its IR type
+    RULES_WRITES, // and back
+    RULE_KIND_COUNT,
+} RuleKind;
+
+enum {
+    CAN_HINT_SHARING = 1 << 0, // [NOT] MATERIALIZED
+    CAN_HOLD_NUL = 1 << 1,     // in text
+    CAN_TELL_CASE = 1 << 2,    // quoted names that differ only in case are different
+    CAN_FILTER_FAST = 1 << 3,  // FILTER on many aggregates costs no more than CASE in their operands
+};
+
+// A SQLAlchemy type's generic name, and the dialect's.
+typedef struct Spelling {
+    const char *generic;
+    const char *native;
+} Spelling;
+
+enum {
+    TYPE_COUNT = TYPE_TIMESTAMP_LIST + 1,
+    STORAGE_COUNT = STORED_OTHER + 1,
+    MOST_RULE_TABLES = 12,
+};
+
+struct Dialect {
+    const char *name;
+    const char *title; // for messages
+    const Dialect *base;
+
+    // These fall back on the base's. Each table of rules or spellings ends in {0}.
+    const Rule *rules[RULE_KIND_COUNT][MOST_RULE_TABLES];
+    const char *types[TYPE_COUNT];
+    const char *storages[STORAGE_COUNT];
+    const Spelling *spellings;
+
+    // These do not.
+    unsigned capabilities;
+    char quote;
+    size_t longest_name;                 // in bytes; 0 for no limit
+    size_t most_columns;                 // of a table; likewise
+    const char *const *reserved_columns; // ends in NULL; may be NULL
+    const char *position_column;
+    const char *fence; // a clause that ends a select, and that the optimizer moves nothing across
+    // The one way for a value, never a missing one or a list, to get into SQL.
+    void (*add_literal)(Writer *writer, Text *out, Datum value);
+    // Where CAST would cut a value that does not fit `type`, makes that an error. May be NULL.
+    const Sql *(*check_fit)(Writer *writer, const Sql *value, const char *type);
+};
+
+extern const Dialect dialect_ansi;
+extern const Dialect dialect_duckdb;
+extern const Dialect dialect_postgres;
+
+const char *dialect_type(const Dialect *dialect, Type type);
+// The column type that holds a field's values.
+const char *dialect_stored_type(const Dialect *dialect, const Field *field);
+const char *dialect_declared_type(Writer *writer, const char *generic);
+// NULL if none matches.
+const Rule *dialect_rule(const Call *call, RuleKind kind, int key);
+// Equal but for the case of ASCII letters.
+bool names_alike(Str a, Str b);
+// Appends `text` between two of `quote`, doubling any within.
+void add_quoted(Text *out, Str text, char quote);
+
+// Records why the dialect cannot do something, completing "runs locally, because ...". Returns a stand-in.
+const Sql *sql_decline(Writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
+const Sql *sql_literal(Writer *writer, Datum value);
+const Sql *sql_text(Writer *writer, Str value);
+// Applies the rule for an Idiom or a Storage. The result has the type of the first operand.
+const Sql *sql_apply(Writer *writer, RuleKind kind, int key, Sqls operands);
+#define IDIOM(writer, idiom, ...) sql_apply(writer, RULES_IDIOMS, IDIOM_##idiom, SQLS(__VA_ARGS__))
+const Sql *sql_drop_nan(Writer *writer, const Sql *value);
+// Fills a pattern that calls aggregate or window functions, each followed by "$w".
+const Sql *sql_fold(Writer *writer, Over over, const char *pattern, Sqls operands);
+// The SQL for another formula over the call's rows.
+const Sql *call_translate(const Call *call, const Expr *expr);
+// A node built before, for this plan node, that prints as `sql` does; otherwise `sql`.
+const Sql *call_share(const Call *call, const Sql *sql);
+// NULL unless that operand is a constant and not missing.
+const Datum *call_constant(const Call *call, size_t index);

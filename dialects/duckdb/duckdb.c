@@ -1,0 +1,100 @@
+// DuckDB, from version 1.4.
+#include "dialects/duckdb/duckdb.h"
+
+// A NUL would end the statement, so it is spliced in.
+static void add_text(Text *out, Str text) {
+    bool has_nul = str_find(text, STR("\0"), 0) >= 0;
+    text_add(out, has_nul ? "concat(" : "");
+    size_t start = 0;
+    for (ptrdiff_t nul; (nul = str_find(text, STR("\0"), start)) >= 0; start = (size_t)nul + 1) {
+        add_quoted(out, str_slice(text, start, (size_t)nul), '\'');
+        text_add(out, ", chr(0), ");
+    }
+    add_quoted(out, str_slice(text, start, text.length), '\'');
+    text_add(out, has_nul ? ")" : "");
+}
+
+enum {
+    MOST_DECIMAL_DIGITS = 38
+};
+
+static void add_decimal(Writer *writer, Text *out, Str digits) {
+    ptrdiff_t point = str_find(digits, STR("."), 0);
+    size_t scale = point < 0 ? 0 : digits.length - (size_t)point - 1;
+    size_t precision = digits.length - (point >= 0) - str_starts_with(digits, STR("-"));
+    if (precision > MOST_DECIMAL_DIGITS)
+        sql_decline(writer, "DuckDB's decimals have at most %d digits", MOST_DECIMAL_DIGITS);
+    text_add(out, "CAST(");
+    add_text(out, digits);
+    text_printf(out, " AS DECIMAL(%zu, %zu))", precision, scale);
+}
+
+static void add_literal(Writer *writer, Text *out, Datum value) {
+    if (value.type == TYPE_BYTES) {
+        text_add(out, "from_hex('");
+        ansi_add_hex(out, value.text);
+        text_add(out, "')");
+    } else if (value.type == TYPE_DECIMAL) {
+        add_decimal(writer, out, value.text);
+    } else if (type_is_held_as_text(value.type)) {
+        add_text(out, value.text);
+    } else {
+        ansi_add_literal(writer, out, value);
+    }
+}
+
+static const Rule logic[] = {
+    {OP_FAIL, "CAST(error($0) AS BOOLEAN)", .flags = NEEDS_KNOWN},
+    {0},
+};
+
+static const Rule idioms[] = {
+    {IDIOM_DROP_NAN, "nullif($0, 'NaN')", TYPE_FLOAT, .repeats = 1},
+    // A wider type would change the scale of whatever it is combined with.
+    {IDIOM_NULL, "CAST($0 AS DECIMAL(1, 0))", TYPE_DECIMAL},
+    {IDIOM_QUOTIENT, "$0 // $1"},
+    {IDIOM_REMAINDER, "CASE WHEN isfinite($0) AND $1 <> 0 THEN $0 % $1 END"},
+    {0},
+};
+
+static const Rule reads[] = {
+    {STORED_INTERVAL, "epoch_us($0)"},
+    {0},
+};
+
+static const Rule writes[] = {
+    {STORED_INT8, "CAST($0 AS TINYINT)"},
+    {STORED_INTERVAL, "to_microseconds($0)"},
+    {0},
+};
+
+const Dialect dialect_duckdb = {
+    .name = "duckdb",
+    .title = "DuckDB",
+    .base = &dialect_ansi,
+    .rules =
+        {
+            [RULES_OPS] = {logic, duckdb_number, duckdb_text, duckdb_time, duckdb_list},
+            [RULES_FOLDS] = {duckdb_folds},
+            [RULES_IDIOMS] = {idioms},
+            [RULES_READS] = {reads},
+            [RULES_WRITES] = {writes},
+        },
+    .types =
+        {
+            [TYPE_NULL] = "VARCHAR",
+            [TYPE_FLOAT] = "DOUBLE",
+            [TYPE_DECIMAL] = "DECIMAL(38, 10)",
+            [TYPE_TEXT] = "VARCHAR",
+            [TYPE_BYTES] = "BLOB",
+            [TYPE_OPAQUE] = "VARCHAR",
+            [TYPE_FLOAT_LIST] = "DOUBLE[]",
+            [TYPE_TEXT_LIST] = "VARCHAR[]",
+        },
+    .storages = {[STORED_INT8] = "TINYINT"},
+    .capabilities = CAN_HINT_SHARING | CAN_HOLD_NUL,
+    .quote = '"',
+    .position_column = "rowid",
+    .fence = "OFFSET 0",
+    .add_literal = add_literal,
+};

@@ -1,0 +1,66 @@
+// DuckDB's aggregates and windows.
+#include "dialects/duckdb/duckdb.h"
+
+// `quantile_cont` weighs both neighbours, so even between equal ones it can miss their value by a bit.
+static const Sql *build_quantile(const Call *call) {
+    Writer *writer = call->writer;
+    Sql *sorted =
+        sql_copy(writer, sql_fold(writer, call->over, "list_sort(list($0)$w)", SQLS(call->args.items[0])));
+    sorted->is_apart = true;
+    sorted->name = str_of(arena_printf(writer->arena, "sorted_%.*s", STR_ARGS(call->args.items[0]->name)));
+    const Sql *values = call_share(call, sorted);
+    Sql *place = SQL(writer, "(len($0) - 1) * $1", values, call->args.items[1]);
+    Sql *below = SQL(writer, "$0[CAST(floor($1) AS $i) + 1]", values, place);
+    Sql *above = SQL(writer, "$0[least(CAST(floor($1) AS $i) + 2, len($0))]", values, place);
+    Sql *part = SQL(writer, "$0 % 1", place);
+    below->name = STR("below");
+    above->name = STR("above");
+    part->name = STR("part");
+    return ansi_interpolate(writer, sql_apart(writer, below), sql_apart(writer, above),
+                            sql_apart(writer, part));
+}
+
+static bool is_moving(const Call *call) {
+    return call->over.is_window && !is_whole_partition(call);
+}
+
+static const Sql *build_last_known(const Call *call) {
+    Over running = call->over;
+    running.is_framed = true;
+    running.bounds = (Bounds){BOUNDS_ROWS, UNBOUNDED_BEFORE, 0};
+    return sql_fold(call->writer, running, "last_value($0 IGNORE NULLS)$w", call->args);
+}
+
+// The statistics raise an error for an infinity, so they are never shown one.
+#define FINITE(operand) "CASE WHEN isfinite(" operand ") THEN " operand " END"
+#define OF_FINITE_PAIRS(name)                                                                                \
+    "CASE WHEN bool_and(isfinite($0) AND isfinite($1))$w THEN " name                                         \
+    "(" FINITE("$0") ", " FINITE("$1") ")$w END"
+
+const Rule duckdb_folds[] = {
+    {FOLD_PRODUCT, "product($0)$w", TYPE_FLOAT, .flags = MAKES_NAN},
+    {FOLD_PRODUCT, "list_reduce(list(CAST($0 AS $i))$w, lambda a, b: a * b)", TYPE_INT, is_aggregate,
+     .flags = NEEDS_KNOWN},
+    // `product` is a float, and a list for each row would take quadratic time.
+    {FOLD_PRODUCT,
+     "CASE WHEN min(abs(CAST($0 AS $f)))$w = 0 THEN 0 "
+     "WHEN abs(product($0)$w) >= 9007199254740992 THEN error('a running product of integers is beyond "
+     "2**53') "
+     "ELSE CAST(product($0)$w AS $i) END",
+     TYPE_INT},
+    {FOLD_VARIANCE, "var_samp($0)$w", .when = operands_are_finite},
+    {FOLD_VARIANCE, "CASE WHEN bool_and(isfinite($0))$w THEN var_samp(" FINITE("$0") ")$w END"},
+    {FOLD_COVARIANCE, "covar_samp($0, $1)$w", .flags = MAKES_NAN},
+    {FOLD_CORRELATION, OF_FINITE_PAIRS("corr"), .flags = MAKES_NAN | NEEDS_KNOWN},
+    {FOLD_QUANTILE, .when = is_aggregate, .build = build_quantile, .flags = MAKES_NAN | NEEDS_KNOWN},
+    // Within a bit of a neighbour, it is that neighbour.
+    {FOLD_QUANTILE,
+     "CASE WHEN abs(quantile_cont($0, $1)$w - quantile_disc($0, $1)$w) <= abs(quantile_disc($0, $1)$w) * "
+     "2.3e-16 "
+     "THEN quantile_disc($0, $1)$w ELSE quantile_cont($0, $1)$w END",
+     .when = is_moving, .flags = MAKES_NAN},
+    {FOLD_FIRST, "first($0$o)$w", .when = is_aggregate},
+    {FOLD_LAST, "last($0$o)$w", .when = is_aggregate},
+    {FOLD_LAST_KNOWN, .build = build_last_known},
+    {0},
+};

@@ -1,0 +1,569 @@
+// Lays a plan out as selects. Each node joins its input's select where SQL allows, and starts a new one where
+// it does not.
+#include "dialects/block.h"
+
+static Writer *writer_of(const Block *block) {
+    return block->lowering->writer;
+}
+
+static Translation translation_over(const Block *block) {
+    return (Translation){writer_of(block), {block->columns}};
+}
+
+static Sqls translate_outputs(Translation *translation, const Plan *node) {
+    Sqls outputs = {0};
+    for (size_t i = 0; i < node->outputs.count; i++)
+        PUSH(translation->writer->arena, outputs, translate(translation, node->outputs.items[i].value));
+    return outputs;
+}
+
+static void append_all(Arena *arena, Sqls *sqls, Sqls more) {
+    for (size_t i = 0; i < more.count; i++)
+        PUSH(arena, *sqls, more.items[i]);
+}
+
+// Settles `outputs` together with the formulas of a clause, and returns the latter.
+static Sqls settle_with(Block *block, Sqls outputs, Sqls clause) {
+    size_t count = outputs.count;
+    append_all(writer_of(block)->arena, &outputs, clause);
+    block_settle(block, outputs, false);
+    block->columns = (Sqls){outputs.items, count};
+    return clause.count ? (Sqls){outputs.items + count, clause.count} : clause;
+}
+
+static bool any_tainted(Sqls sqls) {
+    for (size_t i = 0; i < sqls.count; i++) {
+        if (sqls.items[i]->tainted)
+            return true;
+    }
+    return false;
+}
+
+// Closes the block unless its select is still at the stage of FROM and WHERE.
+static void reopen_rows(Block *block) {
+    if (block->select->grouped || block->select->limited || block_has_window(block))
+        block_close(block);
+}
+
+// Scans and literal rows.
+
+Block lower_source(Lowering *lowering, const Source *source) {
+    Writer *writer = lowering->writer;
+    Block block = block_new(lowering);
+    From *from = NEW(writer->arena, From);
+    *from = (From){.table = source->table, .alias = source->table.name};
+    for (size_t i = 0; i < source->fields.count; i++)
+        PUSH(writer->arena, block.columns, sql_column(writer, from, source->fields.items[i].name));
+    block.span = source->span;
+    if (source->table.name.length) {
+        PUSH(writer->arena, block.select->from, from);
+    } else {
+        block.select->kind = SELECT_RAW;
+        block.select->text = source->sql;
+        block_close(&block);
+    }
+    // A view or a query may have a WHERE of its own.
+    block.over_removed = source->order != ORDER_BY_POSITION;
+    block.is_light = source->table.name.length && source->order != ORDER_BY_ARRIVAL;
+    return block;
+}
+
+static const Sql *scan_position(Writer *writer, const From *from, Type type) {
+    Sql *position;
+    if (type == TYPE_POSITION) {
+        position = sql_column(writer, from, str_of(writer->dialect->position_column));
+    } else {
+        position =
+            sql_copy(writer, sql_fold(writer, (Over){.is_window = true}, "row_number()$w - 1", (Sqls){0}));
+        position->name = STR("position");
+    }
+    position->type = type;
+    return position;
+}
+
+static Block lower_scan(Lowering *lowering, const Plan *node) {
+    Writer *writer = lowering->writer;
+    Block block = lower_source(lowering, node->source);
+    const From *from = block.select->from.items[0];
+    Sqls stored = block.columns;
+    block.columns = (Sqls){0};
+    for (size_t i = 0; i < node->outputs.count; i++) {
+        const Expr *output = node->outputs.items[i].value;
+        PUSH(writer->arena, block.columns,
+             output->kind == EXPR_POSITION ? scan_position(writer, from, output->type)
+                                           : sql_read(writer, from, stored.items[output->index]->name,
+                                                      &node->source->fields.items[output->index]));
+    }
+    // Rows are numbered as they arrive, before anything can reorder them.
+    if (block_has_window(&block))
+        block_close(&block);
+    return block;
+}
+
+// The first row's types decide the columns'.
+static Sqls literal_row(Writer *writer, const Plan *node, int64_t row) {
+    Sqls cells = {0};
+    for (size_t i = 0; i < node->outputs.count; i++) {
+        const Expr *output = node->outputs.items[i].value;
+        Datum cell = datum_missing(output->type);
+        if (row < node->count)
+            cell = output->kind == EXPR_DATA ? column_get(writer->arena, output->data, (size_t)row)
+                                             : datum_int(row);
+        const Sql *literal =
+            cell.missing && row > 0 ? sql_atom(writer, STR("NULL")) : sql_literal(writer, cell);
+        PUSH(writer->arena, cells, row == 0 && cell.type == TYPE_INT ? sql_widen(writer, literal) : literal);
+    }
+    return cells;
+}
+
+static From *from_call(Writer *writer, const Sql *call, Str alias) {
+    From *from = NEW(writer->arena, From);
+    *from = (From){.call = call, .alias = alias};
+    return from;
+}
+
+static Sql *add_call_column(Writer *writer, From *from, Str name, Type type) {
+    PUSH(writer->arena, from->columns, name);
+    Sql *column = sql_column(writer, from, name);
+    column->type = type;
+    return column;
+}
+
+static void lower_range(Block *block, const Plan *node) {
+    Writer *writer = writer_of(block);
+    const Sql *range = IDIOM(writer, RANGE, sql_integer(writer, 0), sql_integer(writer, node->count - 1));
+    From *from = from_call(writer, range, STR("numbers"));
+    Sql *position = add_call_column(writer, from, STR("position"), TYPE_INT);
+    position->narrow = true;
+    PUSH(writer->arena, block->select->from, from);
+    for (size_t i = 0; i < node->outputs.count; i++)
+        PUSH(writer->arena, block->columns, position);
+}
+
+static Block lower_rows(Lowering *lowering, const Plan *node) {
+    Writer *writer = lowering->writer;
+    Block block = block_new(lowering);
+    bool has_data = false;
+    for (size_t i = 0; i < node->outputs.count; i++)
+        has_data |= node->outputs.items[i].value->kind == EXPR_DATA;
+    if (node->count > 1 && !has_data) {
+        lower_range(&block, node);
+        return block;
+    }
+    block.columns = literal_row(writer, node, 0);
+    if (node->count == 0)
+        PUSH(writer->arena, block.select->where, sql_literal(writer, datum_bool(false)));
+    if (node->count <= 1)
+        return block;
+    block.select->kind = SELECT_VALUES;
+    for (int64_t row = 0; row < node->count && context_may_continue(ir_context(writer->ir)); row++)
+        PUSH(writer->arena, block.select->rows, sql_fill(writer, "($*)", literal_row(writer, node, row)));
+    block.plan = node;
+    block.name = node->name;
+    block.span = node->span;
+    block_close(&block);
+    return block;
+}
+
+// Nodes of one input.
+
+static bool only_picks_columns(const Plan *node) {
+    for (size_t i = 0; i < node->outputs.count; i++) {
+        if (node->outputs.items[i].value->kind != EXPR_SLOT)
+            return false;
+    }
+    return true;
+}
+
+static void lower_formulas(Block *block, const Plan *node) {
+    const Select *select = block->select;
+    if (node->kind == PLAN_WINDOW ? select->limited || select->grouped
+                                  : select->limited && !only_picks_columns(node))
+        block_close(block);
+    Translation translation = translation_over(block);
+    block->columns = translate_outputs(&translation, node);
+    if (!block->select->limited)
+        block_settle(block, block->columns, false);
+}
+
+static bool is_missing_as_false(const Expr *expr) {
+    return expr_is_call(expr, OP_COALESCE) && expr->args.count == 2 &&
+           expr_is_bool(expr->args.items[1], false);
+}
+
+// WHERE takes a missing condition for false by itself, and only bare conditions can use an index.
+static Exprs conjuncts_of(Arena *arena, const Expr *condition) {
+    Exprs conjuncts = {0};
+    Exprs pending = {0};
+    Map seen = {0};
+    PUSH(arena, pending, condition);
+    while (pending.count) {
+        const Expr *next = pending.items[--pending.count];
+        if (map_get(&seen, next))
+            continue;
+        map_put(arena, &seen, next, next);
+        if (is_missing_as_false(next)) {
+            PUSH(arena, pending, next->args.items[0]);
+        } else if (expr_is_call(next, OP_AND)) {
+            for (size_t i = next->args.count; i-- > 0;)
+                PUSH(arena, pending, next->args.items[i]);
+        } else {
+            PUSH(arena, conjuncts, next);
+        }
+    }
+    return conjuncts;
+}
+
+enum {
+    WIDEST_GUARD = 400
+};
+
+// What passes the select's WHERE, if a CASE on that keeps a formula from every row that was dropped.
+static const Sql *guard_of(const Block *block) {
+    const Select *select = block->select;
+    if (block->over_removed || select->from.count != 1 || !select->where.count)
+        return NULL;
+    const Sql *guard = sql_all(writer_of(block), select->where);
+    return guard->width <= WIDEST_GUARD ? guard : NULL;
+}
+
+static void lower_filter(Block *block, const Plan *node) {
+    Writer *writer = writer_of(block);
+    reopen_rows(block);
+    Translation translation = translation_over(block);
+    Sqls conditions = translate_all(&translation, conjuncts_of(writer->arena, node->condition));
+    conditions = settle_with(block, translate_outputs(&translation, node), conditions);
+    bool at_risk = any_tainted(conditions) && block_has_removed(block);
+    const Sql *guard = at_risk ? guard_of(block) : NULL;
+    if (at_risk && !guard) {
+        // The conditions are computed below a fence, where no filter can get ahead of them.
+        size_t count = block->columns.count;
+        PUSH(writer->arena, block->columns, sql_all(writer, conditions));
+        block->plan = node;
+        block_fence(block);
+        conditions = (Sqls){block->columns.items + count, 1};
+        block->columns = (Sqls){block->columns.items, count};
+    }
+    for (size_t i = 0; i < conditions.count; i++) {
+        const Sql *condition = conditions.items[i];
+        if (guard && condition->tainted)
+            condition = sql_case(writer, SQLS(guard, condition));
+        PUSH(writer->arena, block->select->where, condition);
+    }
+}
+
+// Keys are columns of a lower select, so that no engine has to match one formula with another, and no
+// constant is taken for a column's number.
+static void lower_aggregate(Block *block, const Plan *node) {
+    Writer *writer = writer_of(block);
+    if (block->select->grouped || block->select->limited)
+        block_close(block);
+    Translation translation = translation_over(block);
+    Sqls outputs = translate_outputs(&translation, node);
+    for (size_t i = 0; i < node->keys.count; i++) {
+        if (!outputs.items[i]->is_direct)
+            outputs.items[i] = sql_apart(writer, outputs.items[i]);
+    }
+    block_settle(block, outputs, true);
+    for (size_t i = 0; i < node->keys.count; i++) {
+        // What a key was converted from is not grouped by, so it is out of reach from here on.
+        Sql *key = sql_copy(writer, outputs.items[i]);
+        key->drops_nan = false;
+        key->read_as = STORED_PLAIN;
+        outputs.items[i] = key;
+        PUSH(writer->arena, block->select->keys, key);
+    }
+    block->select->grouped = true;
+    block->is_light = false;
+    block_settle(block, outputs, false);
+}
+
+static void lower_order(Block *block, const Plan *node) {
+    Writer *writer = writer_of(block);
+    if (block->select->limited)
+        block_close(block);
+    Translation translation = translation_over(block);
+    Sorting order = translate_order(&translation, node->order);
+    Sqls keys = {0};
+    for (size_t i = 0; i < order.count; i++)
+        PUSH(writer->arena, keys, order.items[i].value);
+    keys = settle_with(block, translate_outputs(&translation, node), keys);
+    for (size_t i = 0; i < order.count; i++)
+        order.items[i].value = keys.items[i];
+    Select *select = block->select;
+    select->order = order;
+    if (node->kind == PLAN_LIMIT) {
+        select->limited = true;
+        select->count = node->count;
+        select->offset = node->offset;
+    }
+    block->is_light = false;
+}
+
+// Joins.
+
+// Readies a block to be one side of a join, and returns `keys` as columns of it. Its other columns become
+// plain too, since an outer join must be able to make them missing.
+static Sqls prepare_side(Block *block, Exprs keys, bool may_be_joined) {
+    Arena *arena = writer_of(block)->arena;
+    if (block->select->limited)
+        block_close(block);
+    Sqls columns = {block->columns.items, block->columns.count};
+    Translation translation = {writer_of(block), {columns, columns}};
+    const Plan *plan = block->plan;
+    Sqls values = settle_with(block, columns, translate_all(&translation, keys));
+    size_t count = block->columns.count;
+    size_t *places = NEW_ARRAY(arena, size_t, keys.count);
+    for (size_t i = 0; i < keys.count; i++) {
+        while (places[i] < count && block->columns.items[places[i]] != values.items[i])
+            places[i]++;
+        if (places[i] == count) {
+            places[i] = block->columns.count;
+            PUSH(arena, block->columns, values.items[i]);
+        }
+    }
+    block->plan = plan;
+    Select first_only = *block->select;
+    if (may_be_joined && first_only.from.count)
+        first_only.from.count = 1;
+    if (any_tainted(values) && block_has_removed(block))
+        block_fence(block);
+    else if (!block_is_bare(&(Block){.select = &first_only, .columns = block->columns}))
+        block_close(block);
+    Sqls key_columns = {0};
+    for (size_t i = 0; i < keys.count; i++)
+        PUSH(arena, key_columns, block->columns.items[places[i]]);
+    return key_columns;
+}
+
+static void add_joined(Block *block, From *from, const char *joiner, const Sql *on) {
+    Arena *arena = writer_of(block)->arena;
+    Select *select = block->select;
+    Namer namer = {arena};
+    bool is_taken = false;
+    for (size_t i = 0; i < select->from.count; i++) {
+        namer_reserve(&namer, select->from.items[i]->alias);
+        is_taken |= names_alike(select->from.items[i]->alias, from->alias);
+    }
+    if (is_taken)
+        from->alias = namer_make(&namer, from->alias, "other");
+    from->joiner = joiner;
+    from->on = on;
+    PUSH(arena, select->from, from);
+    block->is_light = false;
+}
+
+static void lower_join(Block *left, Block *right, const Plan *node) {
+    static const char *const joiners[] = {
+        [JOIN_INNER] = "JOIN", [JOIN_LEFT] = "LEFT JOIN", [JOIN_FULL] = "FULL JOIN"};
+    Writer *writer = writer_of(left);
+    Sqls left_keys = prepare_side(left, node->keys, true);
+    Sqls right_keys = prepare_side(right, node->right_keys, false);
+    Sqls matches = {0};
+    for (size_t i = 0; i < left_keys.count; i++) {
+        Sqls pair = SQLS(left_keys.items[i], right_keys.items[i]);
+        bool both_nullable = node->keys.items[i]->nullable && node->right_keys.items[i]->nullable;
+        PUSH(writer->arena, matches,
+             both_nullable ? sql_apply(writer, RULES_IDIOMS, IDIOM_JOIN_SAME, pair)
+                           : sql_fill(writer, "$0 = $1", pair));
+    }
+    From *from = right->select->from.items[0];
+    if (matches.count)
+        add_joined(left, from, joiners[node->join], sql_all(writer, matches));
+    else if (node->join == JOIN_INNER || (node->join == JOIN_LEFT && plan_has_one_row(node->inputs.items[1])))
+        add_joined(left, from, "CROSS JOIN", NULL);
+    else
+        add_joined(left, from, joiners[node->join], sql_literal(writer, datum_bool(true)));
+    left->over_removed |= right->over_removed;
+    left->columns = translate_outputs(&(Translation){writer, {left->columns, right->columns}}, node);
+}
+
+static void lower_unnest(Block *block, const Plan *node) {
+    Writer *writer = writer_of(block);
+    const Sql *list = prepare_side(block, EXPRS(node->list), true).items[0];
+    From *from = from_call(writer, IDIOM(writer, UNNEST, list), STR("elements"));
+    const Sql *element = add_call_column(writer, from, STR("element"), type_element(node->list->type));
+    const Sql *ordinal = add_call_column(writer, from, STR("ordinal"), TYPE_INT);
+    add_joined(block, from, "LEFT JOIN", sql_literal(writer, datum_bool(true)));
+    Translation translation = translation_over(block);
+    block->columns = (Sqls){0};
+    for (size_t i = 0; i < node->outputs.count; i++) {
+        const Expr *output = node->outputs.items[i].value;
+        const Sql *value = output->kind == EXPR_SLOT ? translate(&translation, output) : element;
+        if (output->kind == EXPR_POSITION) {
+            Sql *position = SQL(writer, output->nullable ? "$0 - 1" : "coalesce($0 - 1, 0)", ordinal);
+            position->type = TYPE_INT;
+            value = position;
+        }
+        PUSH(writer->arena, block->columns, value);
+    }
+}
+
+// What a column of a union inherits from its members.
+static const Sql *merge_traits(Writer *writer, const Sql *first, const Sql *other) {
+    Sql *merged = sql_copy(writer, first);
+    merged->narrow |= other->narrow;
+    merged->finite &= other->finite;
+    merged->tainted |= other->tainted;
+    merged->varies |= other->varies;
+    merged->weight = other->weight > first->weight ? other->weight : first->weight;
+    return merged;
+}
+
+static Block lower_union(Lowering *lowering, Block *inputs, const Plan *node) {
+    Writer *writer = lowering->writer;
+    Block block = block_new(lowering);
+    Select *select = block.select;
+    select->kind = SELECT_UNION;
+    for (size_t i = 0; i < node->inputs.count; i++) {
+        Block *member = &inputs[i];
+        if (member->select->limited)
+            block_close(member);
+        block.over_removed |= block_has_removed(member);
+        block_finish(member);
+        PUSH(writer->arena, select->members, member->select);
+        for (size_t j = 0; j < member->select->outputs.count; j++) {
+            Selected output = member->select->outputs.items[j];
+            if (i == 0)
+                PUSH(writer->arena, select->outputs, output);
+            else
+                select->outputs.items[j].value =
+                    merge_traits(writer, select->outputs.items[j].value, output.value);
+        }
+    }
+    block.columns = inputs[0].columns;
+    block.name = node->name;
+    block.span = node->span;
+    block_read(&block, select);
+    Translation translation = translation_over(&block);
+    block.columns = translate_outputs(&translation, node);
+    return block;
+}
+
+// The whole plan.
+
+static Block lower_node(Lowering *lowering, const Plan *node, Block *inputs) {
+    switch (node->kind) {
+    case PLAN_SCAN:
+        return lower_scan(lowering, node);
+    case PLAN_ROWS:
+        return lower_rows(lowering, node);
+    case PLAN_UNION:
+        return lower_union(lowering, inputs, node);
+    case PLAN_PROJECT:
+    case PLAN_WINDOW:
+        lower_formulas(inputs, node);
+        break;
+    case PLAN_FILTER:
+        lower_filter(inputs, node);
+        break;
+    case PLAN_AGGREGATE:
+        lower_aggregate(inputs, node);
+        break;
+    case PLAN_JOIN:
+        lower_join(&inputs[0], &inputs[1], node);
+        break;
+    case PLAN_SORT:
+    case PLAN_LIMIT:
+        lower_order(inputs, node);
+        break;
+    case PLAN_UNNEST:
+        lower_unnest(inputs, node);
+        break;
+    }
+    return inputs[0];
+}
+
+typedef struct Lowered {
+    Block block;
+    size_t consumers; // within the part of the plan being lowered
+} Lowered;
+
+static bool is_table_scan(const Plan *node) {
+    return node->kind == PLAN_SCAN && node->source->table.name.length &&
+           node->source->order != ORDER_BY_ARRIVAL;
+}
+
+static Block take_input(Lowering *lowering, const Lowered *lowered, const Plan *input) {
+    if (lowered->consumers == 1)
+        return lowered->block;
+    if (!is_table_scan(input))
+        return block_again(&lowered->block);
+    Block block = lower_scan(lowering, input);
+    block.plan = input;
+    return block;
+}
+
+static bool only_repeats_cte(const Block *block) {
+    const Select *cte = block_is_bare(block) ? block->select->from.items[0]->cte : NULL;
+    if (!cte || cte->outputs.count != block->columns.count)
+        return false;
+    for (size_t i = 0; i < block->columns.count; i++) {
+        const Sql *column = block->columns.items[i];
+        if (!column->from || !str_equal(column->name, cte->outputs.items[i].alias))
+            return false;
+    }
+    return true;
+}
+
+static void share(Block *block) {
+    if (!only_repeats_cte(block))
+        block_close(block);
+    block->select->from.items[0]->cte->sharing =
+        block->is_light ? SHARING_COMPUTE_EACH_TIME : SHARING_COMPUTE_ONCE;
+}
+
+SqlQuery lower_plan(Writer *writer, const Plan *root) {
+    Lowering lowering = lowering_new(writer);
+    Plans nodes = plan_nodes(writer->arena, root);
+    Map by_node = {0};
+    for (size_t i = 0; i < nodes.count; i++) {
+        const Plan *node = nodes.items[i];
+        map_put(writer->arena, &by_node, node, NEW(writer->arena, Lowered));
+        for (size_t j = 0; j < node->inputs.count; j++)
+            ((Lowered *)map_get(&by_node, node->inputs.items[j]))->consumers++;
+        if (node->kind == PLAN_SCAN)
+            lowering_avoid(&lowering, node->source);
+    }
+    for (size_t i = 0; i < nodes.count; i++) {
+        const Plan *node = nodes.items[i];
+        Block *inputs = NEW_ARRAY(writer->arena, Block, node->inputs.count);
+        for (size_t j = 0; j < node->inputs.count; j++)
+            inputs[j] =
+                take_input(&lowering, map_get(&by_node, node->inputs.items[j]), node->inputs.items[j]);
+        Lowered *lowered = map_get(&by_node, node);
+        Block *block = &lowered->block;
+        *block = lower_node(&lowering, node, inputs);
+        block->plan = node;
+        if (node->kind != PLAN_PROJECT || !block->name.length)
+            block->name = node->name;
+        if (node->span.file && (node->kind != PLAN_PROJECT || !block->span.file))
+            block->span = node->span;
+        if (lowered->consumers > 1 && !is_table_scan(node))
+            share(block);
+    }
+    Block *last = &((Lowered *)map_get(&by_node, root))->block;
+    block_finish(last);
+    return (SqlQuery){lowering.ctes, last->select};
+}
+
+// Lowers the node by itself, over inputs that stand for any.
+const char *sql_obstacle(Ir *ir, Arena *arena, const Dialect *dialect, const Plan *node) {
+    Arena *scratch = arena_open_child(arena);
+    Writer writer = {ir, scratch, dialect};
+    Lowering lowering = lowering_new(&writer);
+    Block *inputs = NEW_ARRAY(scratch, Block, node->inputs.count);
+    for (size_t i = 0; i < node->inputs.count; i++) {
+        const Plan *input = node->inputs.items[i];
+        From *from = from_call(&writer, NULL, STR("input"));
+        inputs[i] = block_new(&lowering);
+        PUSH(scratch, inputs[i].select->from, from);
+        for (size_t j = 0; j < input->outputs.count; j++)
+            PUSH(scratch, inputs[i].columns,
+                 add_call_column(&writer, from, STR("value"), input->outputs.items[j].value->type));
+    }
+    lower_node(&lowering, node, inputs);
+    const char *obstacle = writer.obstacle ? arena_printf(arena, "%s", writer.obstacle) : NULL;
+    arena_close_child(scratch);
+    return obstacle;
+}

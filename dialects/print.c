@@ -1,0 +1,323 @@
+// The one printer: lays the SQL tree out for a person to read.
+#include "dialects/dialect.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    LINE_WIDTH = 100,
+    INDENT = 2,
+};
+
+typedef struct Printer {
+    Text *out;
+    const Dialect *dialect;
+    size_t line_start;
+    size_t indent; // of the current line
+    bool qualify;  // whether a column is preceded by its table
+} Printer;
+
+static void new_line(Printer *printer, size_t indent) {
+    text_add_byte(printer->out, '\n');
+    printer->line_start = printer->out->length;
+    printer->indent = indent;
+    text_repeat(printer->out, ' ', indent);
+}
+
+static bool fits(const Printer *printer, size_t width) {
+    return printer->out->length - printer->line_start + width <= LINE_WIDTH;
+}
+
+static void space_or_line(Printer *printer, bool breaks, size_t indent) {
+    if (breaks)
+        new_line(printer, indent);
+    else
+        text_add_byte(printer->out, ' ');
+}
+
+static void print_name(Printer *printer, Str name) {
+    sql_add_name(printer->out, printer->dialect, name);
+}
+
+static size_t printed_width(const Printer *printer, const Sql *sql) {
+    if (!printer->qualify)
+        return sql->width;
+    size_t width = sql->from ? sql->width + sql->from->alias.length + 3 : 0;
+    for (size_t i = 0; i < sql->pieces.count && width <= LINE_WIDTH; i++) {
+        const Piece *piece = &sql->pieces.items[i];
+        width += piece->text.length + (piece->gap != GAP_NONE);
+        if (piece->operand != NO_OPERAND)
+            width += printed_width(printer, sql->operands.items[piece->operand]);
+    }
+    return width;
+}
+
+// Recurs no deeper than hoisting has left the expression.
+static void print_sql(Printer *printer, const Sql *sql) {
+    if (sql->from) {
+        if (printer->qualify) {
+            print_name(printer, sql->from->alias);
+            text_add_byte(printer->out, '.');
+        }
+        print_name(printer, sql->name);
+        return;
+    }
+    size_t indent = printer->indent;
+    size_t width = printed_width(printer, sql);
+    bool is_long = !fits(printer, width) && width > LINE_WIDTH / 2;
+    for (size_t i = 0; i < sql->pieces.count; i++) {
+        const Piece *piece = &sql->pieces.items[i];
+        const Sql *operand = piece->operand == NO_OPERAND ? NULL : sql->operands.items[piece->operand];
+        if (piece->gap == GAP_FILL && operand)
+            space_or_line(printer, !fits(printer, printed_width(printer, operand) + 2), indent + INDENT);
+        else if (piece->gap != GAP_NONE)
+            space_or_line(printer, is_long, piece->gap == GAP_END ? indent : indent + INDENT);
+        text_add_str(printer->out, piece->text);
+        if (!operand)
+            continue;
+        bool enclose = operand->binding < piece->least;
+        text_add(printer->out, enclose ? "(" : "");
+        print_sql(printer, operand);
+        text_add(printer->out, enclose ? ")" : "");
+    }
+}
+
+// Starts an item of a list that is wrapped as words are.
+static void begin_item(Printer *printer, size_t index, size_t width, size_t indent) {
+    if (index)
+        text_add_byte(printer->out, ',');
+    space_or_line(printer, !fits(printer, width + 2), indent);
+}
+
+static void print_names(Printer *printer, Names names) {
+    size_t indent = printer->indent + INDENT;
+    text_add(printer->out, " (");
+    for (size_t i = 0; i < names.count; i++) {
+        if (i)
+            begin_item(printer, i, names.items[i].length + 2, indent);
+        print_name(printer, names.items[i]);
+    }
+    text_add_byte(printer->out, ')');
+}
+
+static bool needs_alias(Selected output) {
+    return output.alias.length && !(output.value->from && str_equal(output.value->name, output.alias));
+}
+
+static size_t output_width(const Printer *printer, Selected output) {
+    return printed_width(printer, output.value) + (needs_alias(output) ? output.alias.length + 6 : 0);
+}
+
+// A list too long for one line has its plain columns wrapped, and a line for each formula.
+static void print_outputs(Printer *printer, const Select *select, size_t indent) {
+    size_t total = 0;
+    for (size_t i = 0; i < select->outputs.count; i++)
+        total += output_width(printer, select->outputs.items[i]) + 2;
+    bool is_long = !fits(printer, total);
+    bool follows_column = false;
+    for (size_t i = 0; i < select->outputs.count; i++) {
+        Selected output = select->outputs.items[i];
+        bool is_column = output.value->is_direct;
+        bool own_line = is_long && !(is_column && follows_column);
+        begin_item(printer, i, own_line ? LINE_WIDTH : output_width(printer, output), indent + INDENT);
+        print_sql(printer, output.value);
+        if (needs_alias(output)) {
+            text_add(printer->out, " AS ");
+            print_name(printer, output.alias);
+        }
+        follows_column = is_column;
+    }
+}
+
+static void begin_clause(Printer *printer, const char *keywords, size_t indent) {
+    new_line(printer, indent);
+    text_add(printer->out, keywords);
+}
+
+static void print_from(Printer *printer, const From *from, size_t indent) {
+    begin_clause(printer, from->joiner ? from->joiner : "FROM", indent);
+    text_add_byte(printer->out, ' ');
+    if (from->call)
+        print_sql(printer, from->call);
+    else
+        sql_add_table(printer->out, printer->dialect, from->table);
+    if (!str_equal(from->alias, from->table.name)) {
+        text_add(printer->out, " AS ");
+        print_name(printer, from->alias);
+    }
+    if (from->columns.count)
+        print_names(printer, from->columns);
+    if (from->on) {
+        text_add(printer->out, " ON ");
+        print_sql(printer, from->on);
+    }
+}
+
+static void print_where(Printer *printer, Sqls conditions, size_t indent) {
+    for (size_t i = 0; i < conditions.count; i++) {
+        bool enclose = conditions.count > 1 && conditions.items[i]->binding < BINDS_AND;
+        begin_clause(printer, i ? "AND " : "WHERE ", i ? indent + INDENT : indent);
+        text_add(printer->out, enclose ? "(" : "");
+        print_sql(printer, conditions.items[i]);
+        text_add(printer->out, enclose ? ")" : "");
+    }
+}
+
+static void print_grouping(Printer *printer, const Select *select, size_t indent) {
+    bool has_aggregate = false;
+    for (size_t i = 0; i < select->outputs.count; i++)
+        has_aggregate |= select->outputs.items[i].value->has_aggregate;
+    if (select->keys.count || !has_aggregate)
+        begin_clause(printer, select->keys.count ? "GROUP BY" : "GROUP BY ()", indent);
+    for (size_t i = 0; i < select->keys.count; i++) {
+        begin_item(printer, i, select->keys.items[i]->width, indent + INDENT);
+        print_sql(printer, select->keys.items[i]);
+    }
+}
+
+static Str alias_of(const Select *select, const Sql *value) {
+    for (size_t i = 0; i < select->outputs.count; i++) {
+        if (select->outputs.items[i].value == value)
+            return select->outputs.items[i].alias;
+    }
+    return (Str){0};
+}
+
+static bool reads_hidden_column(const Select *select, const Sql *sql) {
+    for (size_t i = 0; sql->from && i < select->outputs.count; i++) {
+        Selected output = select->outputs.items[i];
+        if (needs_alias(output) && names_alike(output.alias, sql->name))
+            return true;
+    }
+    for (size_t i = 0; i < sql->pieces.count; i++) {
+        size_t operand = sql->pieces.items[i].operand;
+        if (operand != NO_OPERAND && reads_hidden_column(select, sql->operands.items[operand]))
+            return true;
+    }
+    return false;
+}
+
+// Here, unlike in other clauses, an alias hides a column of its name.
+static void print_order(Printer *printer, const Select *select, size_t indent) {
+    begin_clause(printer, "ORDER BY", indent);
+    for (size_t i = 0; i < select->order.count; i++) {
+        Sorted key = select->order.items[i];
+        Str alias = alias_of(select, key.value);
+        const char *suffix = sorted_suffix(key);
+        printer->qualify = select->from.count > 1 || reads_hidden_column(select, key.value);
+        begin_item(printer, i, (alias.length ? alias.length : key.value->width) + strlen(suffix),
+                   indent + INDENT);
+        if (alias.length)
+            print_name(printer, alias);
+        else
+            print_sql(printer, key.value);
+        text_add(printer->out, suffix);
+    }
+}
+
+static void print_plain(Printer *printer, const Select *select, size_t indent) {
+    printer->qualify = select->from.count > 1;
+    text_add(printer->out, "SELECT");
+    print_outputs(printer, select, indent);
+    for (size_t i = 0; i < select->from.count; i++)
+        print_from(printer, select->from.items[i], indent);
+    print_where(printer, select->where, indent);
+    if (select->grouped)
+        print_grouping(printer, select, indent);
+    if (select->order.count)
+        print_order(printer, select, indent);
+}
+
+static void print_limit(Printer *printer, const Select *select, size_t indent) {
+    if (select->limited && select->count >= 0) {
+        begin_clause(printer, "LIMIT ", indent);
+        text_printf(printer->out, "%" PRId64, select->count);
+    }
+    if (select->offset) {
+        begin_clause(printer, "OFFSET ", indent);
+        text_printf(printer->out, "%" PRId64, select->offset);
+    } else if (select->fenced && !(select->limited && select->count >= 0)) {
+        begin_clause(printer, printer->dialect->fence, indent);
+    }
+}
+
+static void print_select(Printer *printer, const Select *select, size_t indent) {
+    switch (select->kind) {
+    case SELECT_PLAIN:
+        print_plain(printer, select, indent);
+        break;
+    case SELECT_UNION:
+        for (size_t i = 0; i < select->members.count; i++) {
+            if (i) {
+                begin_clause(printer, "UNION ALL", indent);
+                new_line(printer, indent);
+            }
+            print_plain(printer, select->members.items[i], indent);
+        }
+        break;
+    case SELECT_VALUES:
+        text_add(printer->out, "VALUES");
+        for (size_t i = 0; i < select->rows.count; i++) {
+            begin_item(printer, i, select->rows.items[i]->width, indent + INDENT);
+            print_sql(printer, select->rows.items[i]);
+        }
+        break;
+    case SELECT_RAW:
+        // Indenting would change its strings. The line break that follows ends any comment.
+        text_add_str(printer->out, select->text);
+        break;
+    }
+    print_limit(printer, select, indent);
+}
+
+// Leaves the printer at the start of a line.
+static void print_place(Printer *printer, Span span, size_t indent) {
+    if (!span.file)
+        return;
+    const char *slash = strrchr(span.file->name, '/');
+    text_add(printer->out, "-- ");
+    for (const char *at = slash ? slash + 1 : span.file->name; *at; at++) {
+        bool is_plain = *at >= ' ' && *at <= '~' && !strchr("'\"\\;$", *at);
+        text_add_byte(printer->out, (char)(is_plain ? *at : '_'));
+    }
+    text_printf(printer->out, ":%" PRIu32, span.line);
+    new_line(printer, indent);
+}
+
+static void print_cte(Printer *printer, const Select *cte) {
+    static const char *const openings[] = {
+        [SHARING_NONE] = " AS (",
+        [SHARING_COMPUTE_ONCE] = " AS MATERIALIZED (",
+        [SHARING_COMPUTE_EACH_TIME] = " AS NOT MATERIALIZED (",
+    };
+    print_name(printer, cte->name);
+    if (cte->kind == SELECT_VALUES || cte->kind == SELECT_RAW) {
+        Names names = {0};
+        for (size_t i = 0; i < cte->outputs.count; i++)
+            PUSH(printer->out->arena, names, cte->outputs.items[i].alias);
+        if (names.count)
+            print_names(printer, names);
+    }
+    bool takes_hint = printer->dialect->capabilities & CAN_HINT_SHARING;
+    text_add(printer->out, openings[takes_hint ? cte->sharing : SHARING_NONE]);
+    new_line(printer, INDENT);
+    print_place(printer, cte->span, INDENT);
+    print_select(printer, cte, INDENT);
+    begin_clause(printer, ")", 0);
+}
+
+void sql_print_query(Text *out, const Dialect *dialect, const SqlQuery *query) {
+    Printer printer = {out, dialect, .line_start = out->length};
+    for (size_t i = 0; i < query->ctes.count; i++) {
+        text_add(out, i ? "" : "WITH ");
+        print_cte(&printer, query->ctes.items[i]);
+        text_add(out, i + 1 < query->ctes.count ? "," : "");
+        new_line(&printer, 0);
+    }
+    print_place(&printer, query->body->span, 0);
+    print_select(&printer, query->body, 0);
+}
+
+void sql_print(Text *out, const Dialect *dialect, const Sql *sql) {
+    print_sql(&(Printer){out, dialect, .line_start = out->length}, sql);
+}
