@@ -59,3 +59,8 @@ bool plan_has_one_row(const Plan *node) {
     return (node->kind == PLAN_AGGREGATE && !node->keys.count) ||
            (node->kind == PLAN_ROWS && node->count == 1);
 }
+
+bool plan_may_lack_input(const Plan *join, size_t input) {
+    return join_side_is_optional(join->join, input) &&
+           (join->keys.count || !plan_has_one_row(join->inputs.items[input]));
+}

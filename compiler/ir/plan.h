@@ -65,6 +65,8 @@ Plans plan_nodes(Arena *arena, const Plan *root);
 Plan plan_of_table(Ir *ir, Arena *arena, const Table *table);
 // Whether `node` is sure to have exactly one row.
 bool plan_has_one_row(const Plan *node);
+// Whether a row of `join` may have no row of its input number `input`.
+bool plan_may_lack_input(const Plan *join, size_t input);
 const char *plan_kind_name(PlanKind kind);
 // Appends an indented outline, with each node's source line.
 void plan_print(Text *out, const Plan *root);
