@@ -1,0 +1,44 @@
+// Kernels for ops/list.def.
+#include "runtime/local/kernel.h"
+
+static Datum make_list(KernelCall *call, const Datum *args) {
+    return (Datum){.type = call->expr->type, .list = {args, call->count}};
+}
+
+static void list_length(KernelCall *call) {
+    const int64_t *offsets = call->operands[0]->column.offsets;
+    FILL_UNARY(call, offsets, integers, offsets[i + 1] - a);
+}
+
+static Datum list_get(KernelCall *call, const Datum *args) {
+    uint64_t position = args[1].integer;
+    return position < args[0].list.count ? args[0].list.items[position] : datum_missing(call->expr->type);
+}
+
+static Datum list_slice(KernelCall *call, const Datum *args) {
+    uint64_t start = args[1].integer;
+    uint64_t length = args[2].integer;
+    if (start >= args[0].list.count)
+        return (Datum){.type = call->expr->type};
+    size_t rest = args[0].list.count - start;
+    return (Datum){.type = call->expr->type,
+                   .list = {args[0].list.items + start, length < rest ? length : rest}};
+}
+
+static Datum list_join(KernelCall *call, const Datum *args) {
+    Str separator = STR("");
+    for (size_t i = 0; i < args[0].list.count; i++) {
+        if (args[0].list.items[i].missing)
+            continue;
+        text_add_str(&call->text, separator);
+        text_add_str(&call->text, args[0].list.items[i].text);
+        separator = args[1].text;
+    }
+    return kernel_text(call);
+}
+
+const Kernel list_kernels[OP_COUNT] = {
+    [OP_MAKE_LIST] = {.row = make_list}, [OP_LIST_LENGTH] = {.fill = list_length},
+    [OP_LIST_GET] = {.row = list_get},   [OP_LIST_SLICE] = {.row = list_slice},
+    [OP_LIST_JOIN] = {.row = list_join},
+};

@@ -1,0 +1,155 @@
+// Kernels for ops/text.def.
+#include "compiler/base/unicode.h"
+#include "runtime/local/kernel.h"
+
+#include <string.h>
+
+static Datum to_text(KernelCall *call, const Datum *args) {
+    datum_print(&call->text, args[0]);
+    return kernel_text(call);
+}
+
+static Datum concat(KernelCall *call, const Datum *args) {
+    for (size_t i = 0; i < call->count; i++)
+        text_add_str(&call->text, args[i].text);
+    return kernel_text(call);
+}
+
+static Datum length(KernelCall *call, const Datum *args) {
+    (void)call;
+    return datum_int((int64_t)utf8_length(args[0].text));
+}
+
+static Datum substring(KernelCall *call, const Datum *args) {
+    (void)call;
+    Str rest = str_slice(args[0].text, utf8_offset(args[0].text, args[1].integer), args[0].text.length);
+    return datum_text(str_slice(rest, 0, utf8_offset(rest, args[2].integer)));
+}
+
+static Datum find(KernelCall *call, const Datum *args) {
+    (void)call;
+    ptrdiff_t offset = str_find(args[0].text, args[1].text, 0);
+    return datum_int(offset < 0 ? -1 : (int64_t)utf8_length(str_slice(args[0].text, 0, offset)));
+}
+
+static Datum starts_with(KernelCall *call, const Datum *args) {
+    (void)call;
+    return datum_bool(str_starts_with(args[0].text, args[1].text));
+}
+
+static Datum ends_with(KernelCall *call, const Datum *args) {
+    (void)call;
+    return datum_bool(str_ends_with(args[0].text, args[1].text));
+}
+
+// Takes what precedes the next `separator` off the front of `rest`. False if there is no separator.
+static bool take_part(Str *rest, Str separator, Str *part) {
+    ptrdiff_t offset = separator.length ? str_find(*rest, separator, 0) : -1;
+    if (offset < 0)
+        return false;
+    *part = str_slice(*rest, 0, offset);
+    *rest = str_slice(*rest, offset + separator.length, rest->length);
+    return true;
+}
+
+static Datum replace(KernelCall *call, const Datum *args) {
+    Str rest = args[0].text;
+    for (Str part; take_part(&rest, args[1].text, &part);) {
+        text_add_str(&call->text, part);
+        text_add_str(&call->text, args[2].text);
+    }
+    text_add_str(&call->text, rest);
+    return kernel_text(call);
+}
+
+static Datum split(KernelCall *call, const Datum *args) {
+    VECTOR(Datum) parts = {0};
+    Str rest = args[0].text;
+    for (Str part; take_part(&rest, args[1].text, &part);)
+        PUSH(call->arena, parts, datum_text(part));
+    PUSH(call->arena, parts, datum_text(rest));
+    return (Datum){.type = TYPE_TEXT_LIST, .list = {parts.items, parts.count}};
+}
+
+static Datum map_characters(KernelCall *call, Str text, int32_t (*map)(int32_t code_point)) {
+    for (size_t offset = 0; offset < text.length;) {
+        size_t start = offset;
+        int32_t code_point = utf8_next(text, &offset);
+        if (code_point < 0)
+            text_add_str(&call->text, str_slice(text, start, offset));
+        else
+            text_add_rune(&call->text, map(code_point));
+    }
+    return kernel_text(call);
+}
+
+static Datum upper(KernelCall *call, const Datum *args) {
+    return map_characters(call, args[0].text, unicode_to_upper);
+}
+
+static Datum lower(KernelCall *call, const Datum *args) {
+    return map_characters(call, args[0].text, unicode_to_lower);
+}
+
+// Takes the last character off `text`, which is not empty.
+static Str take_last(Str *text) {
+    size_t start = text->length - 1;
+    while (start > 0 && ((unsigned char)text->bytes[start] & 0xc0) == 0x80)
+        start--;
+    Str character = str_slice(*text, start, text->length);
+    text->length = start;
+    return character;
+}
+
+static Datum strip_left(KernelCall *call, const Datum *args) {
+    (void)call;
+    Str text = args[0].text;
+    size_t start = 0;
+    for (size_t end = 0; end < text.length; start = end) {
+        utf8_next(text, &end);
+        if (str_find(args[1].text, str_slice(text, start, end), 0) < 0)
+            break;
+    }
+    return datum_text(str_slice(text, start, text.length));
+}
+
+static Datum strip_right(KernelCall *call, const Datum *args) {
+    (void)call;
+    Str kept = args[0].text;
+    for (Str rest = kept; rest.length && str_find(args[1].text, take_last(&rest), 0) >= 0;)
+        kept = rest;
+    return datum_text(kept);
+}
+
+static Datum repeat(KernelCall *call, const Datum *args) {
+    Str text = args[0].text;
+    size_t count = args[1].integer > 0 && text.length ? args[1].integer : 0;
+    char *bytes = arena_array(call->arena, count, text.length);
+    for (size_t i = 0; i < count; i++)
+        memcpy(bytes + i * text.length, text.bytes, text.length);
+    return datum_text((Str){bytes, count * text.length});
+}
+
+static Datum reverse(KernelCall *call, const Datum *args) {
+    for (Str rest = args[0].text; rest.length;)
+        text_add_str(&call->text, take_last(&rest));
+    return kernel_text(call);
+}
+
+const Kernel text_kernels[OP_COUNT] = {
+    [OP_TO_TEXT] = {.row = to_text},
+    [OP_CONCAT] = {.row = concat},
+    [OP_LENGTH] = {.row = length},
+    [OP_SUBSTRING] = {.row = substring},
+    [OP_FIND] = {.row = find},
+    [OP_STARTS_WITH] = {.row = starts_with},
+    [OP_ENDS_WITH] = {.row = ends_with},
+    [OP_REPLACE] = {.row = replace},
+    [OP_UPPER] = {.row = upper},
+    [OP_LOWER] = {.row = lower},
+    [OP_STRIP_LEFT] = {.row = strip_left},
+    [OP_STRIP_RIGHT] = {.row = strip_right},
+    [OP_REPEAT] = {.row = repeat},
+    [OP_REVERSE] = {.row = reverse},
+    [OP_SPLIT] = {.row = split},
+};

@@ -1,0 +1,28 @@
+// The formulas of one plan node, laid out as steps so that what they share is computed once for a batch.
+#pragma once
+
+#include "runtime/local/kernel.h"
+
+// Start one as `Program program = {workspace};`.
+typedef struct Program {
+    Workspace *workspace;
+    VECTOR(struct Step *) steps; // parts first; constants need none
+    Map operands;                // from each formula to its value
+    Arena *arena;                // of the current batch
+    size_t length;
+} Program;
+
+// Each records an error in the context if something in a formula cannot be computed. `formula` may be NULL.
+void program_add(Program *program, const Expr *formula);
+void program_add_all(Program *program, Exprs formulas);
+void program_add_order(Program *program, Order order);
+
+// Computes every formula in `arena`. Slots read `batch`, which has at least one row, whatever their input.
+bool program_run(Program *program, Arena *arena, const Table *batch);
+// A formula's column in the last run. Raises its first fault in a row where `guard`, if there is one, is
+// true.
+bool program_column(const Program *program, const Expr *formula, const Column *guard, Column *column);
+// The same for several, into consecutive `columns`.
+bool program_columns(const Program *program, Exprs formulas, const Column *guard, Column *columns);
+bool program_order(const Program *program, Order order, const Column *guard, Column *columns);
+bool program_table(const Program *program, Exprs formulas, Table *table);
