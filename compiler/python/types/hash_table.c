@@ -261,6 +261,11 @@ bool table_merge(Vm *vm, Value *value, Value *other) {
     return true;
 }
 
+void table_replace(Vm *vm, Value *table, Value *other) {
+    open_table(vm, other)->finger = open_table(vm, table)->finger;
+    ((Dict *)table)->entries = table_of(other);
+}
+
 static const Entry *next_entry(const HashTable *table, size_t *cursor) {
     size_t end = !table ? 0 : table->in_slot_order ? table->mask + 1 : table->entries.count;
     while (*cursor < end) {

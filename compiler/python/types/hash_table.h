@@ -22,6 +22,8 @@ bool table_put(Vm *vm, Value *table, Entry entry);
 Value *table_remove(Vm *vm, Value *table, Entry wanted);
 // Puts every entry of another table.
 bool table_merge(Vm *vm, Value *table, Value *other);
+// Takes over the entries of `other`, which must not be used again.
+void table_replace(Vm *vm, Value *table, Value *other);
 // Rebuilds the slots if more than a quarter of them were vacated.
 void table_shrink(Vm *vm, Value *table);
 // Removes a dict's newest entry, or a set's next. The table must not be empty.

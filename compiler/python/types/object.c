@@ -9,14 +9,6 @@ bool py_is_none(const Value *value) {
     return value->cls == &none_class;
 }
 
-bool py_is_str(const Value *value) {
-    return value_is(value, &str_class);
-}
-
-Str text_of(const Value *value) {
-    return ((const String *)value)->text;
-}
-
 static bool singleton_repr(Vm *vm, Value *self, Text *out) {
     text_add(out, self == vm->none ? "None" : self == vm->ellipsis ? "Ellipsis" : "NotImplemented");
     return true;

@@ -89,7 +89,7 @@ static bool update(Vm *vm, Operator op, Value *set, Value *other) {
         return remove_all(vm, set, other, op == PY_XOR);
     Value *common = intersection(vm, set, other);
     if (common)
-        ((Dict *)set)->entries = ((Dict *)common)->entries;
+        table_replace(vm, set, common);
     return common != NULL;
 }
 
