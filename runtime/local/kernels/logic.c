@@ -179,13 +179,24 @@ static Column extreme(KernelCall *call) {
     return choose_each(call, extreme_choice);
 }
 
+// A message starts with the class of its exception: "KeyError: ...".
+static const Fault *fault_of(Arena *arena, Str message) {
+    Str exception = STR("ValueError");
+    ptrdiff_t colon = str_find(message, STR(": "), 0);
+    if (colon > 0 && str_find(message, STR(" "), 0) > colon) {
+        exception = str_slice(message, 0, colon);
+        message = str_slice(message, colon + 2, message.length);
+    }
+    Fault fault = {str_copy(arena, exception).bytes, str_copy(arena, message).bytes};
+    return arena_copy(arena, &fault, sizeof fault);
+}
+
 static void stop(KernelCall *call) {
     const Column *messages = &call->operands[0]->column;
     for (size_t row = 0; row < call->length; row++) {
         if (column_is_missing(messages, row))
             continue;
-        Fault fault = {"ValueError", str_copy(call->arena, column_text(messages, row)).bytes};
-        kernel_set_fault(call, row, arena_copy(call->arena, &fault, sizeof fault));
+        kernel_set_fault(call, row, fault_of(call->arena, column_text(messages, row)));
     }
 }
 

@@ -83,8 +83,13 @@ static Datum map_characters(KernelCall *call, Str text, int32_t (*map)(int32_t c
     return kernel_text(call);
 }
 
+// Arrow turns "ß" into the capital "ẞ", which Unicode's own mapping does not.
+static int32_t arrow_upper(int32_t code_point) {
+    return code_point == 0xdf ? 0x1e9e : unicode_to_upper(code_point);
+}
+
 static Datum upper(KernelCall *call, const Datum *args) {
-    return map_characters(call, args[0].text, unicode_to_upper);
+    return map_characters(call, args[0].text, arrow_upper);
 }
 
 static Datum lower(KernelCall *call, const Datum *args) {

@@ -114,10 +114,15 @@ static bool join_finish(Operator *self) {
     Join *join = self->state;
     if (self->input == RIGHT || self->plan->join != JOIN_FULL)
         return true;
-    RowList pairs[2] = {{0}};
+    bool *unmatched = NEW_ARRAY(self->scratch, bool, join->next.count);
     for (size_t i = 0; i < join->chains.count; i++) {
         Chain chain = join->chains.items[i];
-        for (size_t row = chain.first; !chain.matched && row != NO_ROW; row = join->next.items[row]) {
+        for (size_t row = chain.first; !chain.matched && row != NO_ROW; row = join->next.items[row])
+            unmatched[row] = true;
+    }
+    RowList pairs[2] = {{0}};
+    for (size_t row = 0; row < join->next.count; row++) {
+        if (unmatched[row]) {
             PUSH(self->scratch, pairs[LEFT], NO_ROW);
             PUSH(self->scratch, pairs[RIGHT], row);
         }
