@@ -19,17 +19,19 @@ enum {
     LAST_SURROGATE = 0xdfff,
 };
 
+// Each piece is written as soon as it is made, as in Python.
 static Value *builtin_print(Vm *vm, const Call *call) {
-    Text line = {vm->heap};
+    Value *file = arg(call, "file") ? arg(call, "file") : sys_stdout(vm);
+    if (!file)
+        return NULL;
     for (size_t i = 0; i < call->rest.count; i++) {
-        if (i)
-            text_add_str(&line, arg(call, "sep") ? arg_str(call, "sep") : STR(" "));
-        if (!py_add_str(vm, &line, call->rest.items[i]))
+        if (i && !py_write(vm, file, arg(call, "sep") ? arg_str(call, "sep") : STR(" ")))
+            return NULL;
+        Text piece = {vm->heap};
+        if (!py_add_str(vm, &piece, call->rest.items[i]) || !py_write(vm, file, text_str(&piece)))
             return NULL;
     }
-    text_add_str(&line, arg(call, "end") ? arg_str(call, "end") : STR("\n"));
-    Value *file = arg(call, "file") ? arg(call, "file") : sys_stdout(vm);
-    if (!file || !py_write(vm, file, text_str(&line)))
+    if (!py_write(vm, file, arg(call, "end") ? arg_str(call, "end") : STR("\n")))
         return NULL;
     return none_if(vm, !arg_bool(call, "flush") || py_call_method(vm, file, "flush", NO_VALUES));
 }
@@ -258,9 +260,10 @@ static const Method functions[] = {
 // Each stands for the class `name_class`.
 #define BUILTIN_CLASSES(X)                                                                                   \
     X(int)                                                                                                   \
-    X(float) X(str) X(bytes) X(list) X(tuple) X(dict) X(set) X(frozenset) X(range) X(slice) X(type)          \
-        X(object) X(enumerate) X(zip) X(map) X(filter) X(reversed) X(property) X(staticmethod)               \
-            X(classmethod) X(super) X(bool)
+    X(float)                                                                                                 \
+    X(str) X(bytes) X(list) X(tuple) X(dict) X(set) X(frozenset) X(range) X(slice) X(type) X(object)         \
+        X(enumerate) X(zip) X(map) X(filter) X(reversed) X(property) X(staticmethod) X(classmethod) X(super) \
+            X(bool)
 
 static Value *builtin_class(Vm *vm, const Call *call);
 

@@ -112,3 +112,17 @@ nested = []
 for _ in range(5000):
     nested = [nested]
 print(len(repr(nested)))
+
+# %% extending_a_list
+class Reflecting:
+    def __radd__(self, other):
+        return "reflected"
+
+
+seen = []
+seen.extend(letter for letter in "abab" if letter not in seen)
+seen += seen
+seen += "cd"
+print(seen)
+seen += Reflecting()
+print(seen)

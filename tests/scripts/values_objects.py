@@ -73,7 +73,7 @@ class Sink:
 parts = []
 print(1, 2, sep="", end=None)
 print("a", "b", sep="-", file=Sink())
-print(repr("".join(parts)), flush=True)
+print(parts, flush=True)
 
 # %% missing_builtin refused
 print(eval("1"))

@@ -28,12 +28,13 @@ static void splice(Vm *vm, Value *list, size_t start, size_t removed, Values ins
     values->count = new_count;
 }
 
+// An iterator sees each item appended before it is asked for the next.
 static bool extend(Vm *vm, Value *list, Value *iterable) {
-    Values items = {0};
-    if (!py_to_values(vm, iterable, &items))
-        return false;
-    splice(vm, list, items_of(list).count, 0, items);
-    return true;
+    Value *iterator = py_iterate(vm, iterable == list ? py_list(vm, items_of(list)) : iterable);
+    size_t mark = vm_mark(vm);
+    for (Value *item = NULL; (item = py_next(vm, iterator)); vm_release(vm, mark))
+        list_append(vm, list, item);
+    return !py_failed(vm);
 }
 
 static void delete_stride(Vm *vm, Value *list, Stride stride) {
@@ -91,6 +92,12 @@ static bool list_set_item(Vm *vm, Value *self, Value *key, Value *value) {
 }
 
 static Value *list_in_place(Vm *vm, Operator op, Value *self, Value *other) {
+    // As in CPython, a reflected operator comes first, so `items += series` makes a Series.
+    if (!py_is_list(other) && !py_is_int(other) && SLOT(other->cls, binary)) {
+        Value *reflected = SLOT(other->cls, binary)(vm, op, self, other);
+        if (reflected != vm->not_implemented)
+            return reflected;
+    }
     if (op == PY_ADD)
         return vm_may_change(vm, self) && extend(vm, self, other) ? self : NULL;
     if (op != PY_MULTIPLY)
