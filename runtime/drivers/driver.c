@@ -1,0 +1,107 @@
+// The list of drivers, and what they share.
+#include "runtime/drivers/driver.h"
+
+#include <string.h>
+
+enum {
+    BATCH_ROWS = 2048
+};
+
+static const Driver *const drivers[] = {
+#ifdef DOWNFRAME_WITH_DUCKDB
+    &driver_duckdb,
+#endif
+#ifdef DOWNFRAME_WITH_POSTGRES
+    &driver_postgres,
+#endif
+    NULL,
+};
+
+const Driver *driver_find(Context *context, const char *dialect) {
+    for (size_t i = 0; drivers[i]; i++) {
+        if (strcmp(drivers[i]->dialect, dialect) == 0)
+            return drivers[i];
+    }
+    Text known = {&context->arena};
+    for (size_t i = 0; drivers[i]; i++)
+        text_printf(&known, "%s%s://", i ? " and " : "", drivers[i]->dialect);
+    refuse(context, "connecting to %s://", dialect);
+    context_hint(context, "this build connects to %s; --db URL redirects the script's connections",
+                 known.length ? text_str(&known).bytes : "no database");
+    return NULL;
+}
+
+Connection *connection_new(Context *context, const Driver *driver, const Url *url) {
+    Connection *connection = arena_alloc(&context->arena, driver->connection_size);
+    *connection = (Connection){driver, context, dialect_find(str_of(driver->dialect)), url};
+    return connection;
+}
+
+Receiver receiver_start(Request *request, Fields fields) {
+    Receiver receiver = {request, request->sink ? arena_open_child(request->arena) : request->arena,
+                         request->types};
+    size_t width = request->width;
+    if (!request->types) {
+        Type *types = NEW_ARRAY(request->arena, Type, fields.count);
+        for (size_t i = 0; i < fields.count; i++)
+            types[i] = fields.items[i].type;
+        request->reply.fields = fields;
+        receiver.types = types;
+        width = fields.count;
+    }
+    receiver.table = table_new(receiver.arena, receiver.types, width);
+    return receiver;
+}
+
+static bool flush(Receiver *receiver) {
+    Sink *sink = receiver->request->sink;
+    bool accepted = receiver->table.length == 0 || sink->accept(sink, &receiver->table);
+    arena_free(receiver->arena);
+    receiver->table = table_new(receiver->arena, receiver->types, receiver->table.width);
+    return accepted;
+}
+
+bool receiver_add_rows(Receiver *receiver, size_t count) {
+    receiver->table.length += count;
+    receiver->request->fetched += (int64_t)count;
+    return !receiver->request->sink || receiver->table.length < BATCH_ROWS || flush(receiver);
+}
+
+bool receiver_finish(Receiver *receiver) {
+    if (!receiver->request->sink) {
+        receiver->request->reply.rows = receiver->table;
+        return true;
+    }
+    bool accepted = flush(receiver);
+    arena_close_child(receiver->arena);
+    return accepted;
+}
+
+bool connection_query(Connection *connection, Str sql, Arena *arena, Table *rows) {
+    Request request = {.sql = sql, .arena = arena};
+    if (!connection->driver->run(connection, &request))
+        return false;
+    *rows = request.reply.rows;
+    return true;
+}
+
+const char *quote_text(Arena *arena, Str text) {
+    Text out = {arena};
+    text_add_byte(&out, '\'');
+    for (size_t i = 0; i < text.length; i++)
+        text_repeat(&out, text.bytes[i], text.bytes[i] == '\'' ? 2 : 1);
+    text_add_byte(&out, '\'');
+    return text_str(&out).bytes;
+}
+
+TableNames names_of_rows(Arena *arena, Str schema, const Table *rows) {
+    TableNames names = {0};
+    for (size_t row = 0; row < rows->length; row++)
+        PUSH(arena, names, {schema, column_text(&rows->columns[0], row)});
+    return names;
+}
+
+bool refuse_value(Context *context, const char *what) {
+    refuse(context, "reading %s from the database", what);
+    return context_hint(context, "cast the column to text, or leave such rows out, in the query");
+}

@@ -1,0 +1,116 @@
+// What the engine needs of a database's client library.
+//
+// A call that fails records the cause in the connection's context. The caller must then call `recover`
+// before anything else but `close`.
+#pragma once
+
+#include "compiler/backend.h"
+#include "dialects/sql.h"
+#include "runtime/drivers/url.h"
+#include "runtime/local/local.h"
+
+typedef struct Driver Driver;
+
+// The first member of each driver's own connection, which owns every foreign resource in use.
+typedef struct Connection {
+    const Driver *driver;
+    Context *context;
+    const Dialect *dialect;
+    const Url *url;
+    bool in_transaction;
+    bool absent; // there is no such file yet, and an empty database in memory stands in for it
+} Connection;
+
+typedef struct Request {
+    Str sql;
+    bool from_script; // so an overflow is the database's DataError, and not pandas' OverflowError
+    bool serial;      // rows must be read in the same order every time
+    bool provisional; // with `has_savepoints`, `recover` undoes it until a statement that is not succeeds
+    // The types of the leading columns to read. If NULL, all are read and `reply.fields` describes them.
+    const Type *types;
+    size_t width;
+    Sink *sink;   // if NULL, rows are gathered in `reply.rows`
+    Arena *arena; // holds the reply
+    Reply reply;
+    int64_t fetched;
+} Request;
+
+typedef struct Description {
+    bool exists;
+    bool outdated; // it was made after the snapshot began, which therefore cannot describe it
+    // It shows another table's rows, or writing to it may change another: a view, a partition, a trigger.
+    bool entangled;
+    Source source; // its fields, key and order
+} Description;
+
+struct Driver {
+    const char *dialect;
+    size_t column_limit; // of a select list
+    bool has_savepoints;
+    bool serial_quantiles;   // one quantile makes its whole statement run on one core
+    bool fixed_decimals;     // a decimal column needs a scale, and rounds to it
+    bool percent_parameters; // its DB-API module marks parameters with %s, and not with ?
+    const char *in_nothing;  // IN and NOT IN, of an empty list
+    const char *not_in_nothing;
+    size_t connection_size;
+
+    // Names the stored data, alike for all URLs that plainly reach the same. NULL if no other URL can.
+    const char *(*place)(Arena *arena, const Url *url);
+    // Creates a missing file only if `create`. Call `close` even if this fails.
+    bool (*open)(Connection *connection, bool create);
+    // Rolls back what is open. Allocates nothing, so it may follow a failed allocation.
+    void (*close)(Connection *connection);
+    // Starts a transaction that reads one snapshot.
+    bool (*begin)(Connection *connection);
+    bool (*end)(Connection *connection, bool commit);
+    // Ends whatever a failure interrupted, recording no error. False if the transaction did not survive.
+    bool (*recover)(Connection *connection);
+    bool (*run)(Connection *connection, Request *request);
+
+    bool (*describe_table)(Connection *connection, TableName name, Arena *arena, Description *description);
+    bool (*describe_query)(Connection *connection, Str sql, Arena *arena, Fields *fields);
+    bool (*list_tables)(Connection *connection, Str schema, bool views, Arena *arena, TableNames *names);
+    // Keeps others from replacing the source's tables until the transaction ends. Sets `*replaced` to the
+    // name of one that the snapshot is already too old to read, or to NULL. May be NULL where that cannot
+    // happen.
+    bool (*hold)(Connection *connection, const Source *source, Arena *arena, const char **replaced);
+
+    // Bulk loading of a temporary table, provisionally. Nothing else may run until it ends.
+    bool (*load_begin)(Connection *connection, Str table, Arena *arena);
+    bool (*load_rows)(Connection *connection, const Table *batch, Arena *arena);
+    bool (*load_end)(Connection *connection, int64_t *loaded);
+};
+
+extern const Driver driver_duckdb;
+extern const Driver driver_postgres;
+
+// Refuses a dialect that this build cannot connect to.
+const Driver *driver_find(Context *context, const char *dialect);
+// Not yet open. `url` is borrowed.
+Connection *connection_new(Context *context, const Driver *driver, const Url *url);
+
+// For the drivers themselves.
+
+// Collects a request's rows, and hands them to its sink in batches.
+typedef struct Receiver {
+    Request *request;
+    Arena *arena; // of `table`
+    const Type *types;
+    Table table;
+} Receiver;
+
+// `fields` is needed only if the request has no types.
+Receiver receiver_start(Request *request, Fields fields);
+// Call after appending `count` cells to each column.
+bool receiver_add_rows(Receiver *receiver, size_t count);
+bool receiver_finish(Receiver *receiver);
+
+// Runs a statement of the driver's own.
+bool connection_query(Connection *connection, Str sql, Arena *arena, Table *rows);
+// `text` as an SQL literal, ending in NUL. It is quoted as standard SQL, which both servers are set to
+// follow.
+const char *quote_text(Arena *arena, Str text);
+// The names in the first column of `rows`, which they borrow.
+TableNames names_of_rows(Arena *arena, Str schema, const Table *rows);
+// Refuses a value that has no equal in pandas.
+bool refuse_value(Context *context, const char *what);

@@ -1,0 +1,374 @@
+// Converts between the IR's values and DuckDB's.
+#ifdef DOWNFRAME_WITH_DUCKDB
+
+#include "runtime/drivers/duckdb_values.h"
+
+#include "compiler/base/calendar.h"
+#include "compiler/base/number.h"
+#include "compiler/ir/decimal.h"
+#include "runtime/drivers/driver.h"
+
+#include <inttypes.h>
+
+typedef struct KnownType {
+    const char *name;
+    duckdb_type id;
+    Type type;
+    Storage storage;
+} KnownType;
+
+static const KnownType known_types[] = {
+    {"BOOLEAN", DUCKDB_TYPE_BOOLEAN, TYPE_BOOL},
+    {"TINYINT", DUCKDB_TYPE_TINYINT, TYPE_INT, STORED_INT8},
+    {"SMALLINT", DUCKDB_TYPE_SMALLINT, TYPE_INT, STORED_INT16},
+    {"INTEGER", DUCKDB_TYPE_INTEGER, TYPE_INT, STORED_INT32},
+    {"BIGINT", DUCKDB_TYPE_BIGINT, TYPE_INT},
+    {"HUGEINT", DUCKDB_TYPE_HUGEINT, TYPE_INT, STORED_OTHER},
+    {"UTINYINT", DUCKDB_TYPE_UTINYINT, TYPE_INT, STORED_OTHER},
+    {"USMALLINT", DUCKDB_TYPE_USMALLINT, TYPE_INT, STORED_OTHER},
+    {"UINTEGER", DUCKDB_TYPE_UINTEGER, TYPE_INT, STORED_OTHER},
+    {"UBIGINT", DUCKDB_TYPE_UBIGINT, TYPE_INT, STORED_OTHER},
+    {"FLOAT", DUCKDB_TYPE_FLOAT, TYPE_FLOAT, STORED_FLOAT32},
+    {"DOUBLE", DUCKDB_TYPE_DOUBLE, TYPE_FLOAT},
+    {"DECIMAL", DUCKDB_TYPE_DECIMAL, TYPE_DECIMAL},
+    {"VARCHAR", DUCKDB_TYPE_VARCHAR, TYPE_TEXT},
+    {"ENUM", DUCKDB_TYPE_ENUM, TYPE_TEXT, STORED_OTHER},
+    {"BLOB", DUCKDB_TYPE_BLOB, TYPE_BYTES},
+    {"DATE", DUCKDB_TYPE_DATE, TYPE_TIMESTAMP, STORED_DATE},
+    {"TIMESTAMP", DUCKDB_TYPE_TIMESTAMP, TYPE_TIMESTAMP},
+    {"TIMESTAMP_S", DUCKDB_TYPE_TIMESTAMP_S, TYPE_TIMESTAMP, STORED_OTHER},
+    {"TIMESTAMP_MS", DUCKDB_TYPE_TIMESTAMP_MS, TYPE_TIMESTAMP, STORED_OTHER},
+    {"TIMESTAMP_NS", DUCKDB_TYPE_TIMESTAMP_NS, TYPE_TIMESTAMP, STORED_OTHER},
+    {"TIMESTAMP WITH TIME ZONE", DUCKDB_TYPE_TIMESTAMP_TZ, TYPE_TIMESTAMP, STORED_INSTANT},
+    {"INTERVAL", DUCKDB_TYPE_INTERVAL, TYPE_INT, STORED_INTERVAL},
+};
+
+static void set_type(Field *field, const KnownType *known, bool is_list) {
+    field->type = TYPE_OPAQUE;
+    field->storage = STORED_OTHER;
+    if (known && !is_list) {
+        field->type = known->type;
+        field->storage = known->storage;
+    } else if (known && type_list_of(known->type) != TYPE_NULL && known->storage < STORED_DATE) {
+        field->type = type_list_of(known->type);
+        field->storage = known->storage == STORED_PLAIN ? STORED_PLAIN : STORED_OTHER;
+    }
+}
+
+Field duck_field_of_name(Arena *arena, Str name, Str type) {
+    Field field = {
+        .name = str_copy(arena, name), .native_type = str_copy(arena, type).bytes, .nullable = true};
+    bool is_list = str_ends_with(type, STR("[]"));
+    Str base = str_slice(type, 0, type.length - (is_list ? 2 : 0));
+    if (str_ends_with(base, STR(")")))
+        base.length = (size_t)str_find(base, STR("("), 0);
+    const KnownType *known = NULL;
+    for (size_t i = 0; i < COUNT_OF(known_types); i++) {
+        if (str_is(base, known_types[i].name))
+            known = &known_types[i];
+    }
+    set_type(&field, known, is_list);
+    return field;
+}
+
+Field duck_field_of_layout(Str name, const DuckLayout *layout) {
+    Field field = {.name = name, .nullable = true};
+    const KnownType *known = NULL;
+    for (size_t i = 0; i < COUNT_OF(known_types); i++) {
+        if (known_types[i].id == (layout->element ? layout->element : layout)->type)
+            known = &known_types[i];
+    }
+    set_type(&field, known, layout->element != NULL);
+    return field;
+}
+
+void duck_release_held(DuckHeld *held) {
+    duckdb_destroy_logical_type(&held->type);
+    duckdb_free(held->label);
+    held->label = NULL;
+}
+
+static const Str *read_labels(Arena *arena, DuckHeld *held) {
+    size_t count = duckdb_enum_dictionary_size(held->type);
+    Str *labels = NEW_ARRAY(arena, Str, count);
+    for (size_t i = 0; i < count; i++) {
+        duckdb_free(held->label);
+        held->label = duckdb_enum_dictionary_value(held->type, i);
+        labels[i] = str_copy(arena, str_of(held->label));
+    }
+    return labels;
+}
+
+static DuckLayout scalar_layout(Arena *arena, DuckHeld *held) {
+    DuckLayout layout = {duckdb_get_type_id(held->type), duckdb_get_type_id(held->type)};
+    if (layout.type == DUCKDB_TYPE_DECIMAL) {
+        layout.stored = duckdb_decimal_internal_type(held->type);
+        layout.scale = duckdb_decimal_scale(held->type);
+    } else if (layout.type == DUCKDB_TYPE_ENUM) {
+        layout.stored = duckdb_enum_internal_type(held->type);
+        layout.labels = read_labels(arena, held);
+    }
+    return layout;
+}
+
+DuckLayout duck_layout(Arena *arena, DuckHeld *held) {
+    DuckLayout layout = scalar_layout(arena, held);
+    if (layout.type == DUCKDB_TYPE_LIST) {
+        duckdb_logical_type list = held->type;
+        held->type = duckdb_list_type_child_type(list);
+        duckdb_destroy_logical_type(&list);
+        DuckLayout element = scalar_layout(arena, held);
+        layout.element = arena_copy(arena, &element, sizeof element);
+    }
+    duck_release_held(held);
+    return layout;
+}
+
+typedef struct Reader {
+    Context *context;
+    Arena *scratch;
+    const DuckLayout *layout;
+    duckdb_vector vector;
+    void *data;
+    const uint64_t *validity;
+} Reader;
+
+static Reader reader_of(Context *context, Arena *scratch, duckdb_vector vector, const DuckLayout *layout) {
+    return (Reader){
+        context, scratch, layout, vector, duckdb_vector_get_data(vector), duckdb_vector_get_validity(vector)};
+}
+
+static __int128 widen(duckdb_hugeint value) {
+    return (__int128)((unsigned __int128)value.upper << 64 | value.lower);
+}
+
+static __int128 read_integer(const Reader *reader, size_t row) {
+    switch (reader->layout->stored) {
+    case DUCKDB_TYPE_TINYINT:
+        return ((const int8_t *)reader->data)[row];
+    case DUCKDB_TYPE_SMALLINT:
+        return ((const int16_t *)reader->data)[row];
+    case DUCKDB_TYPE_INTEGER:
+    case DUCKDB_TYPE_DATE:
+        return ((const int32_t *)reader->data)[row];
+    case DUCKDB_TYPE_UTINYINT:
+        return ((const uint8_t *)reader->data)[row];
+    case DUCKDB_TYPE_USMALLINT:
+        return ((const uint16_t *)reader->data)[row];
+    case DUCKDB_TYPE_UINTEGER:
+        return ((const uint32_t *)reader->data)[row];
+    case DUCKDB_TYPE_UBIGINT:
+        return ((const uint64_t *)reader->data)[row];
+    case DUCKDB_TYPE_HUGEINT:
+        return widen(((const duckdb_hugeint *)reader->data)[row]);
+    case DUCKDB_TYPE_INTERVAL: {
+        duckdb_interval interval = ((const duckdb_interval *)reader->data)[row];
+        return ((__int128)interval.months * 30 + interval.days) * MICROS_PER_DAY + interval.micros;
+    }
+    default:
+        return ((const int64_t *)reader->data)[row];
+    }
+}
+
+static Datum read_decimal(const Reader *reader, size_t row) {
+    enum {
+        ROOM = 48
+    };
+    __int128 value = read_integer(reader, row);
+    unsigned __int128 rest = value < 0 ? -(unsigned __int128)value : (unsigned __int128)value;
+    char *end = (char *)arena_alloc(reader->scratch, ROOM) + ROOM;
+    char *at = end;
+    for (int digits = 0; rest > 0 || digits <= reader->layout->scale; digits++, rest /= 10) {
+        if (digits > 0 && digits == reader->layout->scale)
+            *--at = '.';
+        *--at = (char)('0' + rest % 10);
+    }
+    if (value < 0)
+        *--at = '-';
+    return (Datum){TYPE_DECIMAL, .text = {at, (size_t)(end - at)}};
+}
+
+static bool read_timestamp(const Reader *reader, size_t row, int64_t unit, Datum *value) {
+    __int128 micros = read_integer(reader, row) * unit;
+    if (micros < (__int128)calendar_days(1, 1, 1) * MICROS_PER_DAY ||
+        micros >= (__int128)calendar_days(10000, 1, 1) * MICROS_PER_DAY)
+        return refuse_value(reader->context, "a date outside the years 1 to 9999");
+    *value = datum_timestamp((int64_t)micros);
+    return true;
+}
+
+static Datum read_uuid(const Reader *reader, size_t row) {
+    duckdb_hugeint bits = ((const duckdb_hugeint *)reader->data)[row];
+    uint64_t high = (uint64_t)bits.upper ^ UINT64_C(1) << 63; // stored with its first bit flipped
+    return datum_text(str_of(arena_printf(
+        reader->scratch, "%08" PRIx64 "-%04" PRIx64 "-%04" PRIx64 "-%04" PRIx64 "-%012" PRIx64, high >> 32,
+        high >> 16 & 0xffff, high & 0xffff, bits.lower >> 48, bits.lower & 0xffffffffffff)));
+}
+
+static Datum read_time(const Reader *reader, size_t row) {
+    Text text = {reader->scratch};
+    calendar_add_timestamp(&text, (int64_t)read_integer(reader, row));
+    return datum_text(str_slice(text_str(&text), sizeof "1970-01-01", text.length));
+}
+
+static bool read_scalar(const Reader *reader, size_t row, Datum *value) {
+    switch (reader->layout->type) {
+    case DUCKDB_TYPE_BOOLEAN:
+        *value = datum_bool(((const bool *)reader->data)[row]);
+        return true;
+    case DUCKDB_TYPE_FLOAT:
+        *value = datum_float(((const float *)reader->data)[row]);
+        return true;
+    case DUCKDB_TYPE_DOUBLE:
+        *value = datum_float(((const double *)reader->data)[row]);
+        return true;
+    case DUCKDB_TYPE_DECIMAL:
+        *value = read_decimal(reader, row);
+        return true;
+    case DUCKDB_TYPE_VARCHAR:
+    case DUCKDB_TYPE_BLOB: {
+        duckdb_string_t *string = (duckdb_string_t *)reader->data + row;
+        *value = datum_text((Str){duckdb_string_t_data(string), duckdb_string_t_length(*string)});
+        return true;
+    }
+    case DUCKDB_TYPE_ENUM:
+        *value = datum_text(reader->layout->labels[read_integer(reader, row)]);
+        return true;
+    case DUCKDB_TYPE_UUID:
+        *value = read_uuid(reader, row);
+        return true;
+    case DUCKDB_TYPE_TIME:
+        *value = read_time(reader, row);
+        return true;
+    case DUCKDB_TYPE_DATE:
+        return read_timestamp(reader, row, MICROS_PER_DAY, value);
+    case DUCKDB_TYPE_TIMESTAMP_S:
+        return read_timestamp(reader, row, MICROS_PER_SECOND, value);
+    case DUCKDB_TYPE_TIMESTAMP_MS:
+        return read_timestamp(reader, row, 1000, value);
+    case DUCKDB_TYPE_TIMESTAMP:
+    case DUCKDB_TYPE_TIMESTAMP_TZ:
+        return read_timestamp(reader, row, 1, value);
+    case DUCKDB_TYPE_TIMESTAMP_NS:
+        *value = datum_timestamp(floor_div((int64_t)read_integer(reader, row), 1000));
+        return true;
+    default:
+        break;
+    }
+    if (duck_field_of_layout((Str){0}, reader->layout).type != TYPE_INT)
+        return refuse_value(reader->context, "a value of this type");
+    __int128 integer = read_integer(reader, row);
+    *value = datum_int((int64_t)integer);
+    return integer == value->integer ||
+           fail(reader->context, "OverflowError", "an integer is beyond 64 bits");
+}
+
+// DuckDB may give a number a narrower type than the IR's, or a position or an opaque value a plain one.
+static bool conform(const Reader *reader, Type type, Datum *value) {
+    if (value->missing || type == TYPE_NULL)
+        *value = datum_missing(type);
+    else if (value->type == TYPE_INT && type == TYPE_FLOAT)
+        *value = datum_float((double)value->integer);
+    else if (value->type == TYPE_DECIMAL && type == TYPE_FLOAT)
+        *value = datum_float(decimal_to_double(value->text));
+    else if (value->type == TYPE_INT && type == TYPE_DECIMAL)
+        *value = (Datum){type, .text = str_of(arena_printf(reader->scratch, "%" PRId64, value->integer))};
+    else if ((value->type == TYPE_INT && type == TYPE_POSITION) ||
+             (value->type == TYPE_TEXT && type_is_held_as_text(type)))
+        value->type = type;
+    return value->type == type || fail_internal(reader->context, "DuckDB returned %s for %s",
+                                                type_name(value->type), type_name(type));
+}
+
+static bool read_value(const Reader *reader, size_t row, Type type, Datum *value) {
+    if (reader->validity && !(reader->validity[row / 64] >> (row % 64) & 1)) {
+        *value = datum_missing(type);
+        return true;
+    }
+    if (!reader->layout->element || !type_is_list(type))
+        return read_scalar(reader, row, value) && conform(reader, type, value);
+    duckdb_list_entry entry = ((const duckdb_list_entry *)reader->data)[row];
+    Reader child = reader_of(reader->context, reader->scratch, duckdb_list_vector_get_child(reader->vector),
+                             reader->layout->element);
+    Datum *items = NEW_ARRAY(reader->scratch, Datum, entry.length);
+    for (size_t i = 0; i < entry.length; i++) {
+        if (!read_value(&child, entry.offset + i, type_element(type), &items[i]))
+            return false;
+    }
+    *value = (Datum){type, .list = {items, entry.length}};
+    return true;
+}
+
+bool duck_read(Context *context, Arena *scratch, duckdb_vector vector, const DuckLayout *layout, size_t count,
+               Arena *arena, Column *column) {
+    if (layout->element && !type_is_list(column->type))
+        return refuse_value(context, "a list of this type");
+    Reader reader = reader_of(context, scratch, vector, layout);
+    for (size_t row = 0; row < count; row++) {
+        Datum value;
+        if (!read_value(&reader, row, column->type, &value))
+            return false;
+        column_append(arena, column, value);
+    }
+    return true;
+}
+
+static duckdb_value make_element(Datum item) {
+    if (item.missing)
+        return duckdb_create_null_value();
+    if (item.type == TYPE_BOOL)
+        return duckdb_create_bool(item.boolean);
+    if (item.type == TYPE_FLOAT)
+        return duckdb_create_double(item.real);
+    if (item.type == TYPE_TEXT)
+        return duckdb_create_varchar_length(item.text.length ? item.text.bytes : "", item.text.length);
+    if (item.type == TYPE_TIMESTAMP)
+        return duckdb_create_timestamp((duckdb_timestamp){item.integer});
+    return duckdb_create_int64(item.integer);
+}
+
+static duckdb_state append_list(Arena *scratch, duckdb_appender appender, Datum list) {
+    duckdb_value *items = NEW_ARRAY(scratch, duckdb_value, list.list.count + 1);
+    duckdb_value sample = make_element((Datum){type_element(list.type)});
+    for (size_t i = 0; i < list.list.count; i++)
+        items[i] = make_element(list.list.items[i]);
+    duckdb_value value = duckdb_create_list_value(duckdb_get_value_type(sample), items, list.list.count);
+    duckdb_state state = value ? duckdb_append_value(appender, value) : DuckDBError;
+    duckdb_destroy_value(&value);
+    duckdb_destroy_value(&sample);
+    for (size_t i = 0; i < list.list.count; i++)
+        duckdb_destroy_value(&items[i]);
+    return state;
+}
+
+duckdb_state duck_append(Arena *scratch, duckdb_appender appender, Datum value) {
+    switch (value.missing ? TYPE_NULL : value.type) {
+    case TYPE_NULL:
+        return duckdb_append_null(appender);
+    case TYPE_BOOL:
+        return duckdb_append_bool(appender, value.boolean);
+    case TYPE_INT:
+    case TYPE_POSITION:
+        return duckdb_append_int64(appender, value.integer);
+    case TYPE_FLOAT:
+        return duckdb_append_double(appender, value.real);
+    case TYPE_DECIMAL:
+    case TYPE_TEXT:
+    case TYPE_OPAQUE:
+        return duckdb_append_varchar_length(appender, value.text.length ? value.text.bytes : "",
+                                            value.text.length);
+    case TYPE_BYTES:
+        return duckdb_append_blob(appender, value.text.length ? value.text.bytes : "", value.text.length);
+    case TYPE_TIMESTAMP:
+        return duckdb_append_timestamp(appender, (duckdb_timestamp){value.integer});
+    case TYPE_BOOL_LIST:
+    case TYPE_INT_LIST:
+    case TYPE_FLOAT_LIST:
+    case TYPE_TEXT_LIST:
+    case TYPE_TIMESTAMP_LIST:
+        break;
+    }
+    return append_list(scratch, appender, value);
+}
+
+#endif

@@ -1,0 +1,28 @@
+// Database URLs, as SQLAlchemy spells them: dialect+driver://user:password@host:port/database?name=value
+#pragma once
+
+#include "compiler/base/context.h"
+
+typedef struct UrlOption {
+    const char *name;
+    const char *value;
+} UrlOption;
+
+// Parts are percent-decoded, and empty if absent.
+typedef struct Url {
+    const char *dialect; // in lower case and without its driver; "postgres" becomes "postgresql"
+    const char *user;
+    const char *password;
+    const char *host;
+    const char *port;
+    const char *database;
+    VECTOR(UrlOption) options;
+} Url;
+
+// Raises sqlalchemy.exc.ArgumentError, which never quotes the URL.
+bool url_parse(Context *context, Arena *arena, const char *text, Url *url);
+bool url_equal(const Url *a, const Url *b);
+// The last value given for `name`, or NULL.
+const char *url_option(const Url *url, const char *name);
+// For people: without the password, or the options, which may hold secrets too.
+const char *url_display(Arena *arena, const Url *url);
