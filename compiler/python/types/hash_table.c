@@ -46,8 +46,8 @@ typedef struct TableIterator {
     size_t yielded;
 } TableIterator;
 
-static HashTable *table_of(const Value *value) {
-    return ((const Dict *)value)->entries;
+static HashTable *table_of(const Value *self) {
+    return ((const Dict *)self)->entries;
 }
 
 static Entry *entry_at(const HashTable *table, size_t slot) {
@@ -97,8 +97,8 @@ static void resize_to_fit(Vm *vm, HashTable *table) {
     resize(vm, table, table->used * (table->used > LARGE_TABLE ? 2 : 4));
 }
 
-void table_shrink(Vm *vm, Value *value) {
-    HashTable *table = table_of(value);
+void table_shrink(Vm *vm, Value *self) {
+    HashTable *table = table_of(self);
     if (table && table->filled - table->used > table->mask / 4)
         resize_to_fit(vm, table);
 }
@@ -118,14 +118,14 @@ static void compact(HashTable *table) {
     table->entries.count = kept;
 }
 
-static HashTable *open_table(Vm *vm, Value *value) {
-    if (!table_of(value)) {
+static HashTable *open_table(Vm *vm, Value *self) {
+    if (!table_of(self)) {
         HashTable *table = NEW(vm->heap, HashTable);
-        table->in_slot_order = !py_is_dict(value);
+        table->in_slot_order = !py_is_dict(self);
         resize(vm, table, 0);
-        ((Dict *)value)->entries = table;
+        ((Dict *)self)->entries = table;
     }
-    return table_of(value);
+    return table_of(self);
 }
 
 // The key's hash has been computed, which bounds the depth.
@@ -147,8 +147,8 @@ bool entry_for(Vm *vm, Value *key, Entry *entry) {
 }
 
 // Finds the key's slot, or else the one to insert it in.
-static bool find_slot(Vm *vm, Value *value, Entry wanted, size_t *slot) {
-    HashTable *table = open_table(vm, value);
+static bool find_slot(Vm *vm, Value *self, Entry wanted, size_t *slot) {
+    HashTable *table = open_table(vm, self);
     uint64_t version = table->version;
     size_t vacated = SIZE_MAX;
     Probe probe = probe_start(table, wanted.hash);
@@ -161,8 +161,8 @@ static bool find_slot(Vm *vm, Value *value, Entry wanted, size_t *slot) {
         bool equal = entry->key == wanted.key;
         if (!equal && !py_equal(vm, heap_keep(vm, entry->key), wanted.key, &equal))
             return false;
-        if (table_of(value) != table || table->version != version)
-            return refuse(vm->context, "a key whose `__eq__` changes its own %s", py_type_name(value));
+        if (table_of(self) != table || table->version != version)
+            return refuse(vm->context, "a key whose `__eq__` changes its own %s", py_type_name(self));
         if (equal) {
             *slot = probe.slot;
             return true;
@@ -177,11 +177,11 @@ Entry *table_find(Vm *vm, Value *table, Entry wanted) {
     return table_of(table) && find_slot(vm, table, wanted, &slot) ? entry_at(table_of(table), slot) : NULL;
 }
 
-bool table_put(Vm *vm, Value *value, Entry entry) {
+bool table_put(Vm *vm, Value *self, Entry entry) {
     size_t slot = 0;
-    if (!find_slot(vm, value, entry, &slot))
+    if (!find_slot(vm, self, entry, &slot))
         return false;
-    HashTable *table = table_of(value);
+    HashTable *table = table_of(self);
     if (entry_at(table, slot)) {
         entry_at(table, slot)->value = entry.value;
         return true;
@@ -220,9 +220,9 @@ Value *table_remove(Vm *vm, Value *table, Entry wanted) {
     return heap_keep(vm, vacate(table_of(table), slot).value);
 }
 
-Entry table_pop(Value *value) {
-    HashTable *table = table_of(value);
-    if (py_is_dict(value)) {
+Entry table_pop(Value *self) {
+    HashTable *table = table_of(self);
+    if (py_is_dict(self)) {
         size_t last = table->entries.count - 1;
         return vacate(table, slot_holding(table, table->entries.items[last].hash, last + SLOT_FIRST_ENTRY));
     }
@@ -233,15 +233,15 @@ Entry table_pop(Value *value) {
     return vacate(table, slot);
 }
 
-bool table_merge(Vm *vm, Value *value, Value *other) {
+bool table_merge(Vm *vm, Value *self, Value *other) {
     const HashTable *source = table_of(other);
-    if (!dict_count(other) || value == other)
+    if (!dict_count(other) || self == other)
         return true;
-    HashTable *table = open_table(vm, value);
+    HashTable *table = open_table(vm, self);
     if ((table->filled + source->used) * 5 >= table->mask * 3)
         resize(vm, table, (table->used + source->used) * 2);
     if (!table->filled && table->mask == source->mask && source->filled == source->used &&
-        py_is_dict(value) == py_is_dict(other)) {
+        py_is_dict(self) == py_is_dict(other)) {
         memcpy(table->slots, source->slots, (source->mask + 1) * sizeof *source->slots);
         table->entries.items =
             arena_copy(vm->heap, source->entries.items, source->entries.count * sizeof(Entry));
@@ -254,8 +254,8 @@ bool table_merge(Vm *vm, Value *value, Value *other) {
     size_t mark = vm_mark(vm);
     Entry entry = {0};
     for (size_t cursor = 0; table_next(vm, other, &cursor, &entry); vm_release(vm, mark)) {
-        entry.value = py_is_dict(value) ? entry.value : entry.key;
-        if (!table_put(vm, value, entry))
+        entry.value = py_is_dict(self) ? entry.value : entry.key;
+        if (!table_put(vm, self, entry))
             return false;
     }
     return true;

@@ -17,17 +17,17 @@ bool entry_for(Vm *vm, Value *key, Entry *entry);
 // `table` is a dict or a set. NULL with no error if the key is absent. Valid until the table next changes.
 Entry *table_find(Vm *vm, Value *table, Entry wanted);
 // If the key is there, replaces only its value.
-bool table_put(Vm *vm, Value *table, Entry entry);
+bool table_put(Vm *vm, Value *self, Entry entry);
 // Returns the value that was removed; NULL with no error if there was none.
 Value *table_remove(Vm *vm, Value *table, Entry wanted);
 // Puts every entry of another table.
-bool table_merge(Vm *vm, Value *table, Value *other);
+bool table_merge(Vm *vm, Value *self, Value *other);
 // Takes over the entries of `other`, which must not be used again.
 void table_replace(Vm *vm, Value *table, Value *other);
 // Rebuilds the slots if more than a quarter of them were vacated.
-void table_shrink(Vm *vm, Value *table);
+void table_shrink(Vm *vm, Value *self);
 // Removes a dict's newest entry, or a set's next. The table must not be empty.
-Entry table_pop(Value *table);
+Entry table_pop(Value *self);
 // Steps through the entries from `*cursor` = 0, and keeps each among the temporaries. False at the end.
 bool table_next(Vm *vm, const Value *table, size_t *cursor, Entry *entry);
 

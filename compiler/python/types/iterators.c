@@ -69,9 +69,12 @@ static Value *enumerate_construct(Vm *vm, const Call *call) {
 static Value *enumerate_next(Vm *vm, Value *self) {
     Iterator *iterator = (Iterator *)self;
     Value *item = py_next(vm, iterator->source);
-    if (item && iterator->position == INT64_MAX)
+    if (!item)
+        return NULL;
+    if (iterator->position == INT64_MAX)
         return py_refuse(vm, "counting beyond 64 bits");
-    return item ? py_tuple(vm, VALUES(py_int(vm, iterator->position++), item)) : NULL;
+    Value *count = py_int(vm, iterator->position++);
+    return py_tuple(vm, VALUES(count, item));
 }
 
 const Class enumerate_class = {
