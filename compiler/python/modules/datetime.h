@@ -25,3 +25,15 @@ Value *py_duration(Vm *vm, const Class *cls, int64_t micros);
 int64_t moment_wall_micros(const Moment *moment);
 // The name of the zone that a `tzinfo` value or a string stands for; NULL on failure.
 const char *py_zone_name(Vm *vm, Value *zone);
+// The `tzinfo` value for a zone's name; None for NULL.
+Value *py_zone(Vm *vm, const char *zone);
+// The name of the script's local zone, from TZ or the system.
+const char *py_local_zone(Vm *vm);
+// The clock, in microseconds.
+int64_t clock_now(void);
+// `strftime`, with `micros` and `zone` as in a Moment.
+bool py_add_time(Vm *vm, Text *out, Str format, int64_t micros, const char *zone);
+// The name of the zone with this offset, which is whole minutes.
+const char *py_fixed_zone(Vm *vm, int64_t offset);
+// A row's function that gives `timezone.utc`.
+Value *member_utc(Vm *vm, const Call *call);
