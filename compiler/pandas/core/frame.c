@@ -79,6 +79,7 @@ Frame *frame_with(Vm *vm, const Frame *frame, const Class *cls, Cols columns) {
     copy->column_levels = cls == &frame_class ? frame->column_levels : NO_VALUES;
     copy->column_levels.capacity = 0;
     copy->is_selection = false;
+    copy->owner = NULL;
     return copy;
 }
 
@@ -168,7 +169,8 @@ bool frame_no_such_column(Vm *vm, const Frame *frame, Value *label) {
     }
     context_suggest(vm->context, &suggestion);
     if (some.length)
-        context_hint(vm->context, "the columns are %s%s", text_str(&some).bytes, frame->columns.count > 12 ? ", ..." : "");
+        context_hint(vm->context, "the columns are %s%s", text_str(&some).bytes,
+                     frame->columns.count > 12 ? ", ..." : "");
     return false;
 }
 

@@ -40,8 +40,11 @@ struct Frame {
     Values column_levels;
     const char *freq; // of a DatetimeIndex, if it has one; dropped when the rows change
     const Grouping *grouping;
-    Exprs partition;  // the grouping's keys, as they are over `rows`
+    Exprs partition;   // the grouping's keys, as they are over `rows`
     bool is_selection; // a column taken from a frame and not yet assigned to a variable
+    // For what `.index` or `.columns` gave: the frame it came from, which naming it changes too.
+    Frame *owner;
+    bool is_column_index;
 };
 
 // `matrix_class` is an array of two dimensions.

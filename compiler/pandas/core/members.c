@@ -5,11 +5,16 @@
 #include <math.h>
 
 static Value *get_columns(Vm *vm, const Call *call) {
-    return frame_result(vm, frame_column_index(vm, self_frame(call)));
+    Frame *index = frame_column_index(vm, self_frame(call));
+    index->owner = self_frame(call);
+    index->is_column_index = true;
+    return frame_result(vm, index);
 }
 
 static Value *get_index(Vm *vm, const Call *call) {
-    return frame_result(vm, frame_row_index(vm, self_frame(call)));
+    Frame *index = frame_row_index(vm, self_frame(call));
+    index->owner = self_frame(call);
+    return frame_result(vm, index);
 }
 
 static Value *get_shape(Vm *vm, const Call *call) {
@@ -76,12 +81,9 @@ static Value *get_version(Vm *vm, const Call *call) {
 }
 
 const Method core_pandas_members[] = {
-    {"DataFrame", "", get_class, METHOD_PROPERTY, 0},
-    {"Series", "", get_class, METHOD_PROPERTY, 1},
-    {"Index", "", get_class, METHOD_PROPERTY, 2},
-    {"NA", "", get_na, METHOD_PROPERTY},
-    {"__version__", "", get_version, METHOD_PROPERTY},
-    {0},
+    {"DataFrame", "", get_class, METHOD_PROPERTY, 0},  {"Series", "", get_class, METHOD_PROPERTY, 1},
+    {"Index", "", get_class, METHOD_PROPERTY, 2},      {"NA", "", get_na, METHOD_PROPERTY},
+    {"__version__", "", get_version, METHOD_PROPERTY}, {0},
 };
 
 static Value *get_constant(Vm *vm, const Call *call) {

@@ -20,3 +20,6 @@ Col time_coerce(Vm *vm, Col col, Dtype like);
 Col time_operate(Vm *vm, const Frame *frame, Operator op, Col left, Col right);
 // The resolution that holds both.
 const char *time_finer_unit(const char *a, const char *b);
+// The times that a partial date such as "2023-02" covers, from `first` up to but not including `past`. False,
+// with no error, if the text is no date or names a single instant.
+bool time_partial_range(Vm *vm, Str text, Dtype like, const Expr **first, const Expr **past);

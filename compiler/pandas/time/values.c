@@ -52,10 +52,17 @@ Col time_coerce(Vm *vm, Col col, Dtype like) {
 
 Col time_operate(Vm *vm, const Frame *frame, Operator op, Col left, Col right) {
     (void)frame;
-    refuse(vm->context, "%s %s %s", dtype_name(vm, left.dtype), operator_symbol(op), dtype_name(vm, right.dtype));
+    refuse(vm->context, "%s %s %s", dtype_name(vm, left.dtype), operator_symbol(op),
+           dtype_name(vm, right.dtype));
     return col_failed(vm);
 }
 
 const char *time_finer_unit(const char *a, const char *b) {
     return a && b ? a : NULL;
+}
+
+bool time_partial_range(Vm *vm, Str text, Dtype like, const Expr **first, const Expr **past) {
+    *first = NULL;
+    *past = NULL;
+    return refuse(vm->context, "reading \"%.*s\" as %s", STR_ARGS(text), dtype_name(vm, like));
 }
