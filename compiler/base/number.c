@@ -115,5 +115,6 @@ double float_floor_div(double a, double b) {
     double quotient = (a - rest) / b;
     if (rest != 0 && (rest < 0) != (b < 0))
         quotient -= 1;
-    return quotient == 0 ? copysign(0, a / b) : round(quotient);
+    double whole = floor(quotient);
+    return quotient == 0 ? copysign(0, a / b) : whole + (quotient - whole > 0.5);
 }
