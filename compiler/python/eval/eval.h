@@ -10,6 +10,8 @@ extern const Class function_class, generator_class, module_class;
 Value *generator_send(Vm *vm, Value *generator, Value *sent);
 // Raises an exception object where the generator is paused, and returns as `generator_send` does.
 Value *generator_throw(Vm *vm, Value *generator, Value *exception);
+// Raises the StopIteration for any iterator that has ended, with what it returned if it is a generator.
+Value *generator_stop(Vm *vm, Value *iterator);
 
 // The C module that a value stands for; NULL for any other value.
 const Module *py_module_of(const Value *value);
