@@ -52,12 +52,10 @@ else()
   list(FILTER sources EXCLUDE REGEX "/runtime/drivers/postgres")
 endif()
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/compiler/syntax/grammar.y)
-  bison_target(grammar compiler/syntax/grammar.y ${PROJECT_BINARY_DIR}/grammar.c
-               DEFINES_FILE ${PROJECT_BINARY_DIR}/grammar.h COMPILE_FLAGS "-Wall -Werror")
-  flex_target(scanner compiler/syntax/scanner.l ${PROJECT_BINARY_DIR}/scanner.c)
-  add_flex_bison_dependency(scanner grammar)
-endif()
+bison_target(grammar compiler/syntax/grammar.y ${PROJECT_BINARY_DIR}/grammar.c
+             DEFINES_FILE ${PROJECT_BINARY_DIR}/grammar.h COMPILE_FLAGS "-Wall -Werror")
+flex_target(scanner compiler/syntax/scanner.l ${PROJECT_BINARY_DIR}/scanner.c)
+add_flex_bison_dependency(scanner grammar)
 
 add_custom_target(generated DEPENDS ${BISON_grammar_OUTPUTS} ${FLEX_scanner_OUTPUTS})
 
