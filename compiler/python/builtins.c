@@ -5,13 +5,10 @@
 #include "compiler/python/eval/eval.h"
 #include "compiler/python/exceptions.h"
 #include "compiler/python/format.h"
+#include "compiler/python/modules/io.h"
 #include "compiler/python/reductions.h"
 #include "compiler/python/types/iterators.h"
 #include "compiler/python/types/number.h"
-
-extern const Method io_builtins[];
-bool py_write(Vm *vm, Value *file, Str text);
-Value *sys_stdout(Vm *vm);
 
 enum {
     LAST_CODE_POINT = 0x10ffff,
@@ -261,9 +258,9 @@ static const Method functions[] = {
 #define BUILTIN_CLASSES(X)                                                                                   \
     X(int)                                                                                                   \
     X(float)                                                                                                 \
-    X(str) X(bytes) X(list) X(tuple) X(dict) X(set) X(frozenset) X(range) X(slice) X(type) X(object)         \
-        X(enumerate) X(zip) X(map) X(filter) X(reversed) X(property) X(staticmethod) X(classmethod) X(super) \
-            X(bool)
+    X(str)                                                                                                   \
+    X(bytes) X(list) X(tuple) X(dict) X(set) X(frozenset) X(range) X(slice) X(type) X(object) X(enumerate)   \
+        X(zip) X(map) X(filter) X(reversed) X(property) X(staticmethod) X(classmethod) X(super) X(bool)
 
 static Value *builtin_class(Vm *vm, const Call *call);
 
