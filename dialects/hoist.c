@@ -15,15 +15,18 @@ typedef struct Scope {
     size_t depth;
     const Sql *condition;
     bool holds;
+    struct Scope *opposite; // the rest of the parent's rows
+    const struct Part *covered_by;
     const Sql *test; // true for these rows, and safe for any; made on demand
 } Scope;
 
 typedef struct Part {
     const Sql *sql;
     size_t uses;
-    size_t next_piece; // while it is being collected
-    Scope *scope;      // the narrowest that has all of its uses
-    bool is_certain;   // every row of `scope` computes it
+    size_t next_piece;           // while it is being collected
+    Scope *scope;                // the narrowest that has all of its uses
+    VECTOR(Scope *) sure_scopes; // in which every row computes it
+    bool is_certain;             // those cover `scope`
     bool is_in_window;
     bool is_hoisted;
     size_t width; // with what is hoisted left out
@@ -105,15 +108,29 @@ static Scope *common_scope(Scope *a, Scope *b) {
     return a == b ? a : NULL;
 }
 
-static void add_use(Part *part, Scope *scope, bool is_certain, size_t count) {
-    Scope *common = part->uses ? common_scope(part->scope, scope) : scope;
-    part->is_certain = (part->is_certain && common == part->scope) || (is_certain && common == scope);
-    part->scope = common;
+static void add_use(const Hoister *hoister, Part *part, Scope *scope, bool is_sure, size_t count) {
+    part->scope = part->uses ? common_scope(part->scope, scope) : scope;
     part->uses += count;
+    if (is_sure && part->sql->may_fail)
+        PUSH(hoister->writer->arena, part->sure_scopes, scope);
 }
 
-static void count_operand_uses(Hoister *hoister, const Part *part) {
+// Two opposite scopes cover their parent.
+static bool is_certain(const Part *part) {
+    for (size_t i = 0; i < part->sure_scopes.count; i++) {
+        Scope *scope = part->sure_scopes.items[i];
+        while (scope != part->scope && scope->opposite->covered_by == part)
+            scope = scope->parent;
+        if (scope == part->scope)
+            return true;
+        scope->covered_by = part;
+    }
+    return false;
+}
+
+static void count_operand_uses(Hoister *hoister, Part *part) {
     const Sql *sql = part->sql;
+    part->is_certain = is_certain(part);
     bool for_all_rows = sql->is_aggregate || sql->is_window || sql->is_guarded;
     Scope *undecided = for_all_rows ? NULL : part->scope;
     for (size_t i = 0; i < piece_count(hoister, sql); i++) {
@@ -124,11 +141,13 @@ static void count_operand_uses(Hoister *hoister, const Part *part) {
         if (sql->is_case && index % 2) {
             scope = open_scope(hoister, undecided, sql->operands.items[index - 1], true);
             undecided = open_scope(hoister, undecided, sql->operands.items[index - 1], false);
+            scope->opposite = undecided;
+            undecided->opposite = scope;
         }
         Part *operand = part_of(hoister, operand_at(sql, i));
         // A fragment is never hoisted, so its operands are printed as often as it is.
         size_t count = (1 + sql->repeats) * (sql->is_fragment ? part->uses : 1);
-        add_use(operand, scope, for_all_rows || part->is_certain, count);
+        add_use(hoister, operand, scope, for_all_rows || part->is_certain, count);
         operand->is_in_window |= part->is_in_window || sql->is_window;
     }
 }
@@ -175,7 +194,7 @@ static Hoister analyse(Writer *writer, Sqls roots, bool grouping, bool may_guard
     Hoister hoister = {writer, grouping};
     collect(&hoister, roots);
     for (size_t i = 0; i < roots.count; i++)
-        add_use(part_of(&hoister, roots.items[i]), NULL, true, 1);
+        add_use(&hoister, part_of(&hoister, roots.items[i]), NULL, true, 1);
     for (size_t i = hoister.parts.count; i-- > 0;)
         count_operand_uses(&hoister, hoister.parts.items[i]);
     for (size_t i = 0; i < hoister.parts.count; i++) {
@@ -211,15 +230,18 @@ static Sql *guarded(Writer *writer, const Sql *test, const Sql *value) {
 static const Sql *scope_test(const Hoister *hoister, Scope *scope) {
     Writer *writer = hoister->writer;
     VECTOR(Scope *) untested = {0};
-    for (Scope *at = scope; at && !at->test; at = at->parent)
-        PUSH(writer->arena, untested, at);
+    Scope *tested = scope;
+    for (; tested && !tested->test; tested = tested->parent)
+        PUSH(writer->arena, untested, tested);
+    const Sql *test = tested ? tested->test : NULL;
     while (untested.count) {
         Scope *at = untested.items[--untested.count];
         const Sql *condition = part_of(hoister, at->condition)->rebuilt;
         const Sql *own = SQL(writer, at->holds ? "$0 IS TRUE" : "$0 IS NOT TRUE", condition);
-        at->test = guarded(writer, at->parent ? at->parent->test : NULL, own);
+        test = guarded(writer, test, own);
+        at->test = test;
     }
-    return scope->test;
+    return test;
 }
 
 // Wraps each part that may fail, and is to leave its CASE, in the conditions that it was under.

@@ -403,6 +403,7 @@ static void lower_unnest(Block *block, const Plan *node) {
 static const Sql *merge_traits(Writer *writer, const Sql *first, const Sql *other) {
     Sql *merged = sql_copy(writer, first);
     merged->narrow |= other->narrow;
+    merged->stored_as = first->stored_as == other->stored_as ? first->stored_as : STORED_PLAIN;
     merged->finite &= other->finite;
     merged->tainted |= other->tainted;
     merged->varies |= other->varies;

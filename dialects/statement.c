@@ -53,7 +53,7 @@ static const Sql *for_new_column(Writer *writer, const Sql *value, const Field *
     bool is_plain = names_alike(str_of(type), str_of(dialect_type(writer->dialect, value->type)));
     if (field->native_type && !is_plain)
         return cast_whole(writer, stored, type);
-    return stored == value ? sql_widen(writer, value) : stored;
+    return stored == value && is_plain ? sql_widen(writer, value) : stored;
 }
 
 static void add_create(Draft *draft, TableName table, bool temporary) {

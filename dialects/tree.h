@@ -83,10 +83,11 @@ struct Sql {
     bool is_case;      // operands are condition, value, ..., and perhaps otherwise
     bool is_aggregate; // it calls aggregates on its operands
     bool is_window;
-    bool is_guarded; // safe to compute for any row, whatever its operands
-    bool is_apart;   // must be computed by a lower select
-    bool drops_nan;  // it is its operand, with NaN made missing
-    Storage read_as; // it is its operand, converted from this storage
+    bool is_guarded;   // safe to compute for any row, whatever its operands
+    bool is_apart;     // must be computed by a lower select
+    bool drops_nan;    // it is its operand, with NaN made missing
+    Storage read_as;   // it is its operand, converted from this storage
+    Storage stored_as; // it is a column with this storage, which needs no converting to be read
 
     // What follows from its operands.
     bool varies;

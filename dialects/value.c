@@ -65,6 +65,7 @@ const Sql *sql_read(Writer *writer, const From *from, Str column, const Field *f
     Sql *stored = sql_column(writer, from, column);
     stored->type = field->type;
     stored->narrow = is_narrow(writer->dialect, field);
+    stored->stored_as = stored->narrow ? field->storage : STORED_PLAIN;
     const Sql *value = sql_apply(writer, RULES_READS, (int)field->storage, SQLS(stored));
     if (value != stored)
         value = as_direct(writer, value, field->storage);
@@ -73,6 +74,8 @@ const Sql *sql_read(Writer *writer, const From *from, Str column, const Field *f
 }
 
 const Sql *sql_stored(Writer *writer, const Sql *value, Storage storage) {
+    if (storage != STORED_PLAIN && value->stored_as == storage)
+        return value;
     if (storage != STORED_PLAIN && value->read_as == storage && storage != STORED_INTERVAL)
         return value->operands.items[0];
     return sql_apply(writer, RULES_WRITES, (int)storage, SQLS(value));

@@ -32,5 +32,3 @@ bool operands_are_finite(const Call *call);
 bool second_is_positive(const Call *call);
 bool is_aggregate(const Call *call);
 bool is_whole_partition(const Call *call);
-// For a rule that only keeps a later one from matching.
-const Sql *ansi_decline_fold(const Call *call);

@@ -1,6 +1,5 @@
 // Aggregates and windows in standard SQL. What that lacks is built from several windows, one over another.
 #include "dialects/ansi/ansi.h"
-#include "dialects/formula.h"
 
 bool is_aggregate(const Call *call) {
     return !call->over.is_window;
@@ -18,10 +17,6 @@ static bool is_unfiltered_window(const Call *call) {
 
 static bool is_window(const Call *call) {
     return call->over.is_window;
-}
-
-const Sql *ansi_decline_fold(const Call *call) {
-    return sql_decline_call(call, fold_info(call->expr->fold->kind)->name);
 }
 
 const Sql *ansi_interpolate(Writer *writer, const Sql *below, const Sql *above, const Sql *part) {
@@ -95,7 +90,7 @@ static const Sql *build_last_known(const Call *call) {
 static const Sql *build_lag(const Call *call) {
     const Datum *rows = call_constant(call, 1);
     if (!rows)
-        return ansi_decline_fold(call);
+        return sql_decline(call->writer, "the count of rows to shift by is not a constant");
     int64_t distance = rows->integer > INT32_MAX || rows->integer < -INT32_MAX ? INT32_MAX : rows->integer;
     return sql_fold(
         call->writer, call->over, distance < 0 ? "lead($0, $1)$w" : "lag($0, $1)$w",

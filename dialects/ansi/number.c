@@ -37,9 +37,8 @@ static bool divides_by_scale(const Call *call) {
 }
 
 static const Sql *nonzero_divisor(const Call *call) {
-    const Datum *divisor = call_constant(call, 1);
-    const Sql *sql = call->args.items[1];
-    return divisor && divisor->integer != 0 ? sql : SQL(call->writer, "CASE WHEN $0 <> 0 THEN $0 END", sql);
+    const Sql *divisor = call->args.items[1];
+    return second_is_positive(call) ? divisor : SQL(call->writer, "CASE WHEN $0 <> 0 THEN $0 END", divisor);
 }
 
 static const Sql *build_int_floor_divide(const Call *call) {
@@ -72,12 +71,16 @@ static const Sql *build_float_modulo(const Call *call) {
 }
 
 static const Sql *build_float_floor_divide(const Call *call) {
-    const Sql *by_zero = call_translate(call, ir_call(call->writer->ir, OP_DIVIDE, call->exprs));
-    const char *pattern = "round(($0 - $2) / $1) - CAST($2 <> 0 AND ($2 < 0) <> ($1 < 0) AS INTEGER)";
-    if (!second_is_positive(call))
-        pattern = arena_printf(call->writer->arena, "CASE WHEN $1 = 0 THEN $3 ELSE %s END", pattern);
-    return SQL(call->writer, pattern, call->args.items[0], call->args.items[1], float_remainder(call),
-               by_zero);
+    Writer *writer = call->writer;
+    const Sql *divisor = call->args.items[1];
+
+    const Sql *nearly = SQL(writer, "($0 - $2) / $3 - CAST($2 <> 0 AND ($2 < 0) <> ($1 < 0) AS INTEGER)",
+                            call->args.items[0], divisor, float_remainder(call), nonzero_divisor(call));
+    const Sql *whole = SQL(writer, "floor($0) + CAST($0 > floor($0) + 0.5 AS INTEGER)", nearly);
+    if (second_is_positive(call))
+        return whole;
+    const Sql *by_zero = call_translate(call, ir_call(writer->ir, OP_DIVIDE, call->exprs));
+    return SQL(writer, "CASE WHEN $0 = 0 THEN $1 ELSE $2 END", divisor, by_zero, whole);
 }
 
 #define IF_FINITE(call) "CASE WHEN abs($0) < " INFINITY_SQL " THEN " call " END"

@@ -20,6 +20,31 @@ static const Sql *build_quantile(const Call *call) {
                             sql_apart(writer, part));
 }
 
+static bool is_quartile(const Call *call) {
+    const Datum *fraction = call_constant(call, 1);
+    return is_aggregate(call) && fraction &&
+           (fraction->real == 0.25 || fraction->real == 0.5 || fraction->real == 0.75);
+}
+
+// With weights in quarters it cannot miss, and selecting is faster than sorting.
+static const Sql *build_quartile(const Call *call) {
+    Writer *writer = call->writer;
+    const Sql *quartiles =
+        sql_fold(writer, call->over, "quantile_cont($0, [0.25, 0.5, 0.75])$w", SQLS(call->args.items[0]));
+    return SQL(writer, "$0[$1]", call_share(call, quartiles),
+               sql_integer(writer, (int64_t)(call_constant(call, 1)->real * 4)));
+}
+
+static bool is_filtered(const Call *call) {
+    return call->over.filter;
+}
+
+static const Sql *build_count_passing(const Call *call) {
+    Over unfiltered = call->over;
+    unfiltered.filter = NULL;
+    return sql_fold(call->writer, unfiltered, "count(CASE WHEN $0 THEN 1 END)$w", SQLS(call->over.filter));
+}
+
 static bool is_moving(const Call *call) {
     return call->over.is_window && !is_whole_partition(call);
 }
@@ -38,6 +63,7 @@ static const Sql *build_last_known(const Call *call) {
     "(" FINITE("$0") ", " FINITE("$1") ")$w END"
 
 const Rule duckdb_folds[] = {
+    {FOLD_COUNT_ROWS, .when = is_filtered, .build = build_count_passing, .flags = WIDE},
     {FOLD_PRODUCT, "product($0)$w", TYPE_FLOAT, .flags = MAKES_NAN},
     {FOLD_PRODUCT, "list_reduce(list(CAST($0 AS $i))$w, lambda a, b: a * b)", TYPE_INT, is_aggregate,
      .flags = NEEDS_KNOWN},
@@ -50,8 +76,9 @@ const Rule duckdb_folds[] = {
      TYPE_INT},
     {FOLD_VARIANCE, "var_samp($0)$w", .when = operands_are_finite},
     {FOLD_VARIANCE, "CASE WHEN bool_and(isfinite($0))$w THEN var_samp(" FINITE("$0") ")$w END"},
-    {FOLD_COVARIANCE, "covar_samp($0, $1)$w", .flags = MAKES_NAN},
+    {FOLD_COVARIANCE, OF_FINITE_PAIRS("covar_samp"), .flags = MAKES_NAN | NEEDS_KNOWN},
     {FOLD_CORRELATION, OF_FINITE_PAIRS("corr"), .flags = MAKES_NAN | NEEDS_KNOWN},
+    {FOLD_QUANTILE, .when = is_quartile, .build = build_quartile, .flags = MAKES_NAN},
     {FOLD_QUANTILE, .when = is_aggregate, .build = build_quantile, .flags = MAKES_NAN | NEEDS_KNOWN},
     // Within a bit of a neighbour, it is that neighbour.
     {FOLD_QUANTILE,

@@ -8,7 +8,11 @@ static const Sql *build_format_fixed(const Call *call) {
     if (!decimals || decimals->integer < 0)
         return sql_decline(call->writer, "the count of decimals is not a constant");
     const char *format = arena_printf(call->writer->arena, "%%.%" PRId64 "f", decimals->integer);
-    return SQL(call->writer, "printf($0, $1)", sql_text(call->writer, str_of(format)), call->args.items[0]);
+    // For a very large number, `printf` finds the exact digits only when asked for many decimals.
+    return SQL(call->writer,
+               "CASE WHEN abs($0) < 1e17 THEN printf($1, $0) "
+               "ELSE replace(printf('%.20f', $0), '.00000000000000000000', substr(printf($1, 0e0), 2)) END",
+               call->args.items[0], sql_text(call->writer, str_of(format)));
 }
 
 static bool divisor_varies(const Call *call) {
@@ -28,7 +32,9 @@ const Rule duckdb_number[] = {
     {OP_TO_FLOAT32, "coalesce(CAST(TRY_CAST($0 AS FLOAT) AS $f), $0 * " INFINITY_SQL ")"},
     {OP_DIVIDE, "$0 / $1", .when = divisor_varies, .flags = MAKES_NAN | PASSES_NAN},
     {OP_POWER, "pow($0, $1)", .flags = MAKES_NAN},
-    {OP_RINT, "round_even($0, 0)", .repeats = 4},
+    // `round_even` misses some ties among large numbers.
+    {OP_RINT, "CASE WHEN abs($0 - trunc($0)) = 0.5 THEN 2 * round($0 / 2) ELSE round($0) END",
+     .flags = PASSES_NAN},
     {OP_EXP, "exp($0)", .flags = PASSES_NAN},
     {OP_BIT_XOR, "xor($0, $1)"},
     {OP_FORMAT_FIXED, .build = build_format_fixed},

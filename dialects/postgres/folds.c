@@ -53,7 +53,8 @@ const Rule postgres_folds[] = {
     {FOLD_MIN, "decode(min(encode($0, 'hex') COLLATE \"C\")$w, 'hex')", TYPE_BYTES},
     {FOLD_MAX, "decode(max(encode($0, 'hex') COLLATE \"C\")$w, 'hex')", TYPE_BYTES},
     {FOLD_VARIANCE, "var_samp($0)$w * CAST(" VARIES("$0") " AS INTEGER)", .flags = MAKES_NAN},
-    {FOLD_COVARIANCE, "covar_samp($0, $1)$w", .flags = MAKES_NAN},
+    {FOLD_COVARIANCE, "covar_samp($0, $1)$w * CAST(" VARIES("$0") " AND " VARIES("$1") " AS INTEGER)",
+     .flags = MAKES_NAN | NEEDS_KNOWN},
     {FOLD_CORRELATION, "CASE WHEN " VARIES("$0") " AND " VARIES("$1") " THEN corr($0, $1)$w END",
      .flags = MAKES_NAN | NEEDS_KNOWN},
     // Calls that differ only in the fraction share one sort.
