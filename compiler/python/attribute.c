@@ -58,7 +58,7 @@ static const Method *find_cached(Vm *vm, const Class *cls, Str name) {
     FoundRow *lookup = &cache[hash_mix(str_hash(name), (uintptr_t)cls) % LOOKUP_CACHE_SIZE];
     if (lookup->cls == cls && str_is(name, lookup->method->name))
         return lookup->method;
-    const Method *row = class_find_method(cls, name);
+    const Method *row = find_inherited(cls, name, 0);
     if (row)
         *lookup = (FoundRow){cls, row};
     return row;
@@ -141,23 +141,26 @@ static Value *read_row(Vm *vm, Value *value, const Method *row) {
     return py_native(vm, row, self, owner);
 }
 
+static Value *ask_slot(Vm *vm, const Class *cls, Value *value, Str name) {
+    return SLOT(cls, get_attribute) ? SLOT(cls, get_attribute)(vm, value, name) : NULL;
+}
+
 // NULL with no error if neither a table nor the slot has it. What a script defines hides inherited rows.
 static Value *find_own(Vm *vm, Value *value, Str name) {
-    const Class *cls = value->cls;
     if (script_class_of(value) || is_script_class(value)) {
-        Value *found = SLOT(cls, get_attribute) ? SLOT(cls, get_attribute)(vm, value, name) : NULL;
-        if (found || py_failed(vm))
+        Value *found = ask_slot(vm, value->cls, value, name);
+        if (found || py_failed(vm) || is_script_class(value))
             return found;
     }
-    if (script_class_of(value))
-        cls = builtin_class_of(value);
+    const Class *cls = builtin_class_of(value);
     const Method *row = find_cached(vm, cls, name);
-    // `int.__repr__` is the ints' method, not the class's own.
-    if (row && !(py_class_of(value) && row == class_find_slot_method(cls, name)))
+    if (row)
         return read_row(vm, value, row);
-    if (is_script_class(value))
-        return NULL;
-    return SLOT(cls, get_attribute) ? SLOT(cls, get_attribute)(vm, value, name) : NULL;
+    Value *found = ask_slot(vm, cls, value, name);
+    if (found || py_failed(vm) || py_class_of(value))
+        return found;
+    row = class_find_slot_method(cls, name);
+    return row ? read_row(vm, value, row) : NULL;
 }
 
 // Like `py_find_attribute`, but an AttributeError that other code raised stays. Resolves `*value` if needed.
