@@ -149,15 +149,15 @@ static Value *ask_slot(Vm *vm, const Class *cls, Value *value, Str name) {
 static Value *find_own(Vm *vm, Value *value, Str name) {
     if (script_class_of(value) || is_script_class(value)) {
         Value *found = ask_slot(vm, value->cls, value, name);
-        if (found || py_failed(vm) || is_script_class(value))
+        if (found || py_failed(vm))
             return found;
     }
     const Class *cls = builtin_class_of(value);
     const Method *row = find_cached(vm, cls, name);
     if (row)
         return read_row(vm, value, row);
-    Value *found = ask_slot(vm, cls, value, name);
-    if (found || py_failed(vm) || py_class_of(value))
+    Value *found = is_script_class(value) ? NULL : ask_slot(vm, cls, value, name);
+    if (found || py_failed(vm) || py_class_of(value) || is_script_class(value))
         return found;
     row = class_find_slot_method(cls, name);
     return row ? read_row(vm, value, row) : NULL;
