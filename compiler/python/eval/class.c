@@ -268,7 +268,7 @@ static Value *class_get_attribute(Vm *vm, Value *self, Str name) {
         return descriptor_get(vm, value, NULL, self);
     if (class_find_method(cls->instances.base, name))
         return py_get_attribute(vm, py_class(vm, cls->instances.base), name);
-    if (names_include(script_type_class.unsupported, name))
+    if (class_find_method(self->cls, name) || names_include(script_type_class.unsupported, name))
         return NULL;
     Suggestion suggestion = {name};
     script_type_class.suggest(vm, self, &suggestion);

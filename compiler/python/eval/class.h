@@ -15,8 +15,6 @@ typedef struct ScriptClass {
 
 // Sets the slots of `cls->instances` from the special methods that the class now has.
 void instance_fill_slots(Vm *vm, ScriptClass *cls);
-// `object.__new__` and `object.__setattr__`, and their like.
-extern const Method instance_default_methods[];
 // Makes an instance as `__new__` does when the script defines none.
 Value *instance_allocate(Vm *vm, Value *cls, const Arguments *arguments);
 

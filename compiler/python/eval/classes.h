@@ -35,6 +35,9 @@ Value *instance_new(Vm *vm, Value *cls, Value *content);
 // The dict that is `vars(instance)`. Changing it goes round any `__setattr__`.
 Value *instance_attributes(Vm *vm, Value *instance);
 
+// The row for `object.__new__`, `__setattr__`, `__delattr__` or `__init_subclass__`; NULL for any other name.
+const Method *instance_default_method(Str name);
+
 // Makes any callable bind as a `def` does when it is a class's attribute: the instance comes first.
 Value *py_method(Vm *vm, Value *callable);
 // A callable that passes `self` and then its own arguments.

@@ -98,7 +98,7 @@ static Value *dedent(Vm *vm, Str raw) {
     size_t margin = SIZE_MAX;
     for (size_t i = 0; i < text.length; i++) {
         size_t spaces = text.bytes[i] == '\n' ? count_spaces(text, i + 1) : SIZE_MAX;
-        if (spaces < margin && text.bytes[i + 1 + spaces] != '\n')
+        if (spaces < margin && i + 1 + spaces < text.length && text.bytes[i + 1 + spaces] != '\n')
             margin = spaces;
     }
     Text out = {vm->heap};

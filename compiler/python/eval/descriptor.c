@@ -226,7 +226,7 @@ static Value *super_get_attribute(Vm *vm, Value *self, Str name) {
     if (attribute)
         return descriptor_get(vm, attribute, super->self, super->cls);
     const Class *base = ((ScriptClass *)super->cls)->instances.base;
-    const Method *row = class_find_method(&(Class){.methods = TABLES(instance_default_methods)}, name);
+    const Method *row = instance_default_method(name);
     if (!row)
         row = class_find_method(base, name);
     if (!row)

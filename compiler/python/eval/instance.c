@@ -353,10 +353,14 @@ static Value *default_init_subclass(Vm *vm, const Call *call) {
     return vm->none;
 }
 
-const Method instance_default_methods[] = {
+static const Method default_methods[] = {
     {"__new__", "cls, /, *arguments, **keywords", default_new, METHOD_STATIC},
     {"__init_subclass__", "", default_init_subclass, METHOD_STATIC},
     {"__setattr__", "name: str, value: lazy, /", default_set_attribute, .variant = true},
     {"__delattr__", "name: str, /", default_set_attribute},
     {0},
 };
+
+const Method *instance_default_method(Str name) {
+    return module_find_member(&(Module){"object", TABLES(default_methods)}, name);
+}
