@@ -146,18 +146,24 @@ static void merges_nodes_into_one_select(void **state) {
         "LIMIT 3");
 }
 
+static const char *self_join_of(const Fixture *fixture, const Rel *rows, const Expr *key) {
+    const Rel *pairs = ir_join(fixture->ir, JOIN_INNER, rows, rows, EXPRS(key), EXPRS(key));
+    return select_of(fixture->postgres, (Query){pairs, EXPRS(ir_side(fixture->ir, pairs, 1, key))});
+}
+
 static void names_a_shared_node_once(void **state) {
     Fixture *fixture = *state;
     Ir *ir = fixture->ir;
     const Rel *groups = ir_group(ir, fixture->loans, EXPRS(field(fixture, GRADE)));
     ir_name(ir, groups, STR("loans"));
-    const Expr *count = ir_aggregate(ir, groups, (Fold){FOLD_COUNT_ROWS});
-    const Rel *all = ir_group(ir, groups, NO_EXPRS);
-    const Expr *most = ir_question(ir, all, ir_aggregate(ir, all, (Fold){FOLD_MAX, EXPRS(count)}));
-    const char *sql = select_of(fixture->postgres, (Query){groups, EXPRS(IR(ir, LESS, count, most))});
+    const char *sql = self_join_of(fixture, groups, ir_group_key(ir, groups, 0));
     assert_holds(sql, "WITH \"loans_2\" AS MATERIALIZED (\n  -- a_b.py:7\n");
-    assert_holds(sql, "CROSS JOIN");
     assert_null(strstr(strstr(sql, "GROUP BY") + 1, "GROUP BY"));
+    assert_null(strstr(sql, "DISTINCT"));
+    const Rel *kept = ir_filter(ir, fixture->loans, IR(ir, GREATER, field(fixture, TERM), ir_int(ir, 36)));
+    assert_holds(self_join_of(fixture, kept, field(fixture, ID)), "WITH \"filtered\" AS NOT MATERIALIZED (");
+    assert_holds(self_join_of(fixture, fixture->loans, field(fixture, ID)),
+                 "FROM \"loans\"\nJOIN \"loans\" AS \"loans_2\" ON \"loans\".\"id\" = \"loans_2\".\"id\"");
 }
 
 static void writes_untouched_columns_as_they_are(void **state) {

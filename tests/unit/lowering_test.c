@@ -106,6 +106,10 @@ static void joins(void **state) {
         compare_join(bench, left, right, EXPRS(ir_field(ir, left, i)), EXPRS(ir_field(ir, right, i)));
     Exprs keys = EXPRS(ir_field(ir, left, KEY), ir_field(ir, left, LABEL));
     compare_join(bench, left, left, keys, keys);
+    const Rel *late = ir_filter(ir, left, IR(ir, GREATER, ir_field(ir, left, NUMBER), ir_int(ir, 3)));
+    compare_join(bench, late, late, keys, keys);
+    const Rel *first = ir_limit(ir, left, ir_scan_order(ir, left), 0, 6);
+    compare_join(bench, first, first, keys, keys);
     compare_join(bench, left, right, EXPRS(ir_int(ir, 2)), EXPRS(ir_field(ir, right, KEY)));
     compare_join(bench, left, right, EXPRS(ir_int(ir, 2)), EXPRS(ir_int(ir, 2)));
     compare_join(bench, left, right, EXPRS(ir_position(ir, left)), EXPRS(ir_position(ir, right)));
