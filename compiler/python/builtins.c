@@ -137,7 +137,7 @@ static Value *builtin_next(Vm *vm, const Call *call) {
     if (item || py_failed(vm))
         return item;
     return arg_given(call, "default") ? arg_or_none(call, "default")
-                                      : py_raise(vm, "StopIteration", "%s", "");
+                                      : generator_stop(vm, arg_or_none(call, "iterator"));
 }
 
 // The variant is the conversion of an f-string's field.
@@ -259,8 +259,9 @@ static const Method functions[] = {
     X(int)                                                                                                   \
     X(float)                                                                                                 \
     X(str)                                                                                                   \
-    X(bytes) X(list) X(tuple) X(dict) X(set) X(frozenset) X(range) X(slice) X(type) X(object) X(enumerate)   \
-        X(zip) X(map) X(filter) X(reversed) X(property) X(staticmethod) X(classmethod) X(super) X(bool)
+    X(bytes)                                                                                                 \
+    X(list) X(tuple) X(dict) X(set) X(frozenset) X(range) X(slice) X(type) X(object) X(enumerate) X(zip)     \
+        X(map) X(filter) X(reversed) X(property) X(staticmethod) X(classmethod) X(super) X(bool)
 
 static Value *builtin_class(Vm *vm, const Call *call);
 

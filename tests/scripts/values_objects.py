@@ -77,3 +77,21 @@ print(parts, flush=True)
 
 # %% missing_builtin refused
 print(eval("1"))
+
+# %% objects_own_methods_and_a_generators_result
+class Doubling:
+    def __setattr__(self, name, value):
+        object.__setattr__(self, name, value * 2)
+
+
+def finished():
+    return 7
+    yield
+
+
+holder = Doubling()
+holder.size = 4
+try:
+    next(finished())
+except StopIteration as stop:
+    print(holder.size, stop.value)

@@ -1,5 +1,6 @@
 // object, the singletons, and the special methods through which a script reaches a built-in class's slots.
 #include "compiler/python/eval/classes.h"
+#include "compiler/python/eval/eval.h"
 #include "compiler/python/slots.h"
 
 // What CPython hashes None to, which decides its place in a set.
@@ -82,7 +83,7 @@ static Value *slot_iterate(Vm *vm, const Call *call) {
 
 static Value *slot_next(Vm *vm, const Call *call) {
     Value *item = py_next(vm, call->self);
-    return item ? item : py_raise(vm, "StopIteration", "%s", "");
+    return item ? item : generator_stop(vm, call->self);
 }
 
 static Value *slot_call(Vm *vm, const Call *call) {

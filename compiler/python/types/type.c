@@ -250,7 +250,9 @@ static Value *type_get_attribute(Vm *vm, Value *self, Str name) {
         return py_cstr(vm, cls->module ? cls->module : "builtins");
     if (str_is(name, "__mro__") && !cls->module)
         return class_lineage(vm, cls);
-    const Method *row = class_find_method(cls, name);
+    const Method *row = cls == &object_class ? instance_default_method(name) : NULL;
+    if (!row)
+        row = class_find_method(cls, name);
     if (!row)
         return NULL;
     bool is_property = row->flags & METHOD_PROPERTY;
