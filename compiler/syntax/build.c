@@ -220,7 +220,8 @@ Node *check_parameters(Parser *parser, Node *parameters) {
         if (item->integer == PARAMETER_ORDINARY && reached >= PARAMETER_REST)
             item->integer = PARAMETER_KEYWORD_ONLY;
         bool may_repeat = item->integer == PARAMETER_ORDINARY || item->integer == PARAMETER_KEYWORD_ONLY;
-        if (is_slash ? reached != PARAMETER_ORDINARY || named.items[0]->integer != PARAMETER_ORDINARY
+        bool follows_ordinary = named.count && named.items[0]->integer == PARAMETER_ORDINARY;
+        if (is_slash ? reached != PARAMETER_ORDINARY || !follows_ordinary
                      : item->integer < reached + !may_repeat)
             parser_fail(parser, item->span, NULL, "this parameter is out of order");
         if (item->integer == PARAMETER_ORDINARY && after_default && !item->value)

@@ -83,6 +83,7 @@ class Both(Left, Right):
 
 print(Both().path(), [c.__name__ for c in Both.__mro__], Both.make(), Base.registered, Base.__subclasses__())
 print(isinstance(Both(), Right), issubclass(Left, Right), isinstance(Both, type), Left.path(Both()))
+print((Left | None) is not None, {Left: 1}[Left], Left == Right, Left != Right)
 
 # %% special_methods
 class Vector:

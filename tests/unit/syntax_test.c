@@ -132,7 +132,7 @@ static void deep_nesting_is_refused(void **state) {
 // Every prefix of a program either parses or is a syntax error.
 static void truncated_files_are_survived(void **state) {
     Str source = STR("@d\nclass A(B, k=1):\n\tdef f(a, /, *b, c=f'{x!r:>{w}}\\N{BULLET}é', **d):\n"
-                     "\t\twith (a as b): return [*x[1:, ...], {**k}, rb'''\\''']\n"
+                     "\t\twith (a as b): return [*x[1:, ...], {**k}, rb'''\\'''']\n"
                      "match a:\n case [1, {'k': B(c=_)}] if a: pass\n");
     Context *context = *state;
     for (size_t length = 0; length < source.length; length++)

@@ -358,6 +358,7 @@ static const Method class_methods[] = {{"__subclasses__", "", class_subclasses},
 
 const Class script_type_class = {
     .name = "type",
+    .base = &type_class,
     .methods = TABLES(class_methods),
     .unsupported = "mro __base__ __call__ __new__",
     .repr = class_repr,
