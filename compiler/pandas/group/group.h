@@ -1,0 +1,81 @@
+// Reductions and groupings, for the families that build on them.
+#pragma once
+
+#include "compiler/pandas/core/frame.h"
+
+typedef enum ReductionKind {
+    REDUCE_SUM,
+    REDUCE_PRODUCT,
+    REDUCE_MEAN,
+    REDUCE_MEDIAN,
+    REDUCE_QUANTILE,
+    REDUCE_MIN,
+    REDUCE_MAX,
+    REDUCE_VARIANCE,
+    REDUCE_DEVIATION,
+    REDUCE_STANDARD_ERROR,
+    REDUCE_SKEW,
+    REDUCE_KURTOSIS,
+    REDUCE_COUNT,
+    REDUCE_SIZE,
+    REDUCE_DISTINCT,
+    REDUCE_ANY,
+    REDUCE_ALL,
+    REDUCE_FIRST,
+    REDUCE_LAST,
+    REDUCE_LABEL_OF_MIN,
+    REDUCE_LABEL_OF_MAX,
+    REDUCE_POSITION_OF_MIN,
+    REDUCE_POSITION_OF_MAX,
+} ReductionKind;
+
+typedef enum Interpolation {
+    INTERPOLATE_LINEAR,
+    INTERPOLATE_LOWER,
+    INTERPOLATE_HIGHER,
+    INTERPOLATE_NEAREST,
+    INTERPOLATE_MIDPOINT,
+} Interpolation;
+
+typedef struct Reduction {
+    ReductionKind kind;
+    bool keeps_missing; // `skipna=False`, or for a distinct count `dropna=False`
+    int64_t min_count;
+    int64_t ddof;
+    double fraction; // of a quantile
+    Interpolation interpolation;
+} Reduction;
+
+// With pandas' defaults.
+Reduction reduction_of(ReductionKind kind);
+// The reduction of a column of `frame`, under the column's label: a question, or a lookup for each group.
+Col col_reduce(Vm *vm, const Frame *frame, Col col, Reduction reduction);
+Col col_quantile(Vm *vm, const Frame *frame, Col col, double fraction);
+// The same by a name such as "mean", or by a callable, which is traced.
+Col col_aggregate(Vm *vm, const Frame *frame, Col col, Value *function);
+// What `agg` labels a function's result with: "mean", "<lambda>".
+Value *aggregation_name(Vm *vm, Value *function);
+
+// All zeroes is `groupby`'s defaults.
+typedef struct GroupOptions {
+    bool keys_as_columns;  // `as_index=False`
+    bool unsorted;         // `sort=False`
+    bool keeps_missing;    // `dropna=False`
+    bool keeps_unobserved; // `observed=False`
+    bool omits_keys;       // `group_keys=False`
+    // If set, aggregates have just the rows of this frame, whose index has a level for each key. A row that
+    // no group matches gets the aggregate of nothing, as an empty bin of `resample` does.
+    const Frame *all_groups;
+} GroupOptions;
+
+// `frame.groupby(keys)`. The keys are valid over the frame's rows, and their labels name the levels of a
+// result. All of the frame's columns are aggregated, so leave out those that are keys.
+Value *groupby_new(Vm *vm, const Frame *frame, Cols keys, GroupOptions options);
+
+// `series.unique()`: a row for each distinct value, in order of appearance, as an array.
+Frame *frame_unique(Vm *vm, const Frame *frame, Cols cols);
+
+// The `varies` and `intercept` slots of the frame classes: what `sorted`, `list` or `str.join` make of a
+// frame that stands for each group.
+bool frame_varies(const Value *self);
+Value *per_group_call(Vm *vm, const char *name, const Arguments *arguments);
