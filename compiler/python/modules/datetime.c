@@ -351,7 +351,7 @@ static Value *binary(Vm *vm, Operator op, Value *left, Value *right) {
                          : on_wall            ? wall_of(left) - wall_of(right)
                                               : a->micros - b->micros;
     return op == PY_SUBTRACT ? py_duration(vm, &timedelta_class, difference)
-                             : py_ordering(vm, op, (difference > 0) - (difference < 0));
+                             : py_ordered(vm, op, (difference > 0) - (difference < 0));
 }
 
 #define NEW_DATE "year: int = ..., month: int = ..., day: int = ..."

@@ -37,3 +37,5 @@ bool py_add_time(Vm *vm, Text *out, Str format, int64_t micros, const char *zone
 const char *py_fixed_zone(Vm *vm, int64_t offset);
 // A row's function that gives `timezone.utc`.
 Value *member_utc(Vm *vm, const Call *call);
+// As `time.sleep`; it ends early if the run is cancelled, and takes no time in a dry run.
+bool py_sleep(Vm *vm, double seconds);

@@ -1,5 +1,8 @@
 #include "compiler/python/modules/modules.h"
 
+#include "compiler/python/eval/classes.h"
+#include "compiler/python/signature.h"
+
 #include <string.h>
 
 const Module *const python_modules[] = {
@@ -126,4 +129,75 @@ Value *py_record(Vm *vm, const char *name, const char *fields, Values items) {
     record->tuple.values = items_of(py_tuple(vm, items));
     record->name = name;
     return py_to_names(vm, py_cstr(vm, fields), &record->fields) ? &record->tuple.base : NULL;
+}
+
+bool py_match_arguments(Vm *vm, Values names, size_t positional, const Arguments *arguments,
+                        Values *matched) {
+    *matched = (Values){NEW_ARRAY(vm->heap, Value *, names.count + 1), names.count};
+    if (arguments->positional.count > positional)
+        return fail(vm->context, "TypeError", "takes %zu positional arguments but %zu were given", positional,
+                    arguments->positional.count);
+    for (size_t i = 0; i < arguments->positional.count; i++)
+        matched->items[i] = arguments->positional.items[i];
+    for (size_t k = 0; k < arguments->keywords.count; k++) {
+        Keyword keyword = arguments->keywords.items[k];
+        size_t i = 0;
+        while (i < names.count && !str_equal(text_of(names.items[i]), keyword.name))
+            i++;
+        if (i == names.count || matched->items[i])
+            return fail(vm->context, "TypeError", "got %s argument '%.*s'",
+                        i == names.count ? "an unexpected keyword" : "multiple values for",
+                        STR_ARGS(keyword.name));
+        matched->items[i] = keyword.value;
+    }
+    return true;
+}
+
+bool py_add_methods(Vm *vm, Value *cls, const Method *rows) {
+    for (; rows->name; rows++) {
+        Value *native = py_native(vm, rows, NULL, NULL);
+        if (!dict_get_str(vm, script_class_attributes(cls), str_of(rows->name)) &&
+            !py_set_attribute(vm, cls, str_of(rows->name),
+                              rows->flags & METHOD_STATIC ? py_classmethod(vm, native)
+                                                          : py_method(vm, native)))
+            return false;
+    }
+    return true;
+}
+
+typedef struct Postponed {
+    Value base;
+    Call call;
+} Postponed;
+
+static Value *resume(Vm *vm, Value *self, const Arguments *arguments) {
+    Call call = ((Postponed *)self)->call;
+    if (arguments->positional.count != 1 || !py_is_callable(arguments->positional.items[0]))
+        return py_raise(vm, "TypeError", "%s() takes a function or a class", call.method->name);
+    call.values[0] = arguments->positional.items[0];
+    return call.method->run(vm, &call);
+}
+
+Value *py_call_again(Vm *vm, const Call *call) {
+    static const Class postponed_class = {"function", .call = resume};
+    Postponed *postponed = NEW_VALUE(vm, Postponed, &postponed_class);
+    size_t count = call->signature->parameters.count;
+    postponed->call = (Call){call->method, call->self, call->signature,
+                             arena_copy(vm->heap, (void *)call->values, count * sizeof(Value *)),
+                             arena_copy(vm->heap, call->given, count * sizeof(bool))};
+    return &postponed->base;
+}
+
+Keywords py_merge_keywords(Vm *vm, Keywords first, Keywords second) {
+    Keywords merged = {0};
+    for (size_t i = 0; i < first.count + second.count; i++) {
+        Keyword keyword = i < first.count ? first.items[i] : second.items[i - first.count];
+        size_t at = 0;
+        while (at < merged.count && !str_equal(merged.items[at].name, keyword.name))
+            at++;
+        if (at == merged.count)
+            PUSH(vm->heap, merged, keyword);
+        merged.items[at] = keyword;
+    }
+    return merged;
 }

@@ -1,8 +1,7 @@
 // The standard library: the list of its modules, and rows' functions that many of them share.
 #pragma once
 
-#include "compiler/python/call.h"
-#include "compiler/python/protocol.h"
+#include "compiler/python/slots.h"
 #include "compiler/python/types/str.h"
 
 // Ends in NULL.
@@ -11,9 +10,6 @@ extern const Module *const python_modules[];
 #define MODULE(id) extern const Module id##_module;
 #include "compiler/python/modules/modules.def"
 #undef MODULE
-
-// The `methods` of a Class or the `members` of a Module.
-#define TABLES(...) ((const Method *const[]){__VA_ARGS__, NULL})
 
 // Gives the row's variant.
 Value *member_int(Vm *vm, const Call *call);
@@ -43,3 +39,14 @@ bool py_to_names(Vm *vm, Value *sequence, Values *names);
 Value *iterate_self(Vm *vm, Value *self);
 // A tuple whose items can also be read by the `fields`, which spaces separate.
 Value *py_record(Vm *vm, const char *name, const char *fields, Values items);
+// Matches a call to the parameters `names`, of which the first `positional` may be given by position. The
+// result has NULL for each that is left out.
+bool py_match_arguments(Vm *vm, Values names, size_t positional, const Arguments *arguments, Values *matched);
+// Makes each row a method of a script's class, unless the class defines it. The instance is the first
+// argument.
+bool py_add_methods(Vm *vm, Value *cls, const Method *rows);
+// For a decorator that was called with options alone: a callable that runs the row again, with what it is
+// given as the first argument.
+Value *py_call_again(Vm *vm, const Call *call);
+// `first`, with those of `second` in place of any of the same name, and then the rest of `second`.
+Keywords py_merge_keywords(Vm *vm, Keywords first, Keywords second);

@@ -194,7 +194,8 @@ static Value *binary(Vm *vm, Operator op, Value *left, Value *right) {
     const unsigned char *b = (const unsigned char *)spelling(right);
     for (; *a && *a == *b; b++)
         a++;
-    return py_ordering(vm, op, (*a == '/' ? 1 : *a * 2) - (*b == '/' ? 1 : *b * 2));
+    return operator_compares(op) ? py_ordered(vm, op, (*a == '/' ? 1 : *a * 2) - (*b == '/' ? 1 : *b * 2))
+                                 : vm->not_implemented;
 }
 
 #define TEXT_OPTIONS "encoding: str = None, errors: str = None, newline: str = None"

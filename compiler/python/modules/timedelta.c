@@ -141,7 +141,7 @@ static Value *combine_durations(Vm *vm, Operator op, Value *left, Value *right) 
     if (op == PY_ADD || op == PY_SUBTRACT)
         return rounded_duration(vm, cls, op == PY_ADD ? (long double)a + b : (long double)a - b);
     if (op != PY_DIVIDE && op != PY_FLOOR_DIVIDE && op != PY_MODULO)
-        return py_ordering(vm, op, (a > b) - (a < b));
+        return operator_compares(op) ? py_ordered(vm, op, (a > b) - (a < b)) : vm->not_implemented;
     if (b == 0)
         return py_raise(vm, "ZeroDivisionError", "division by zero");
     if (op == PY_MODULO)

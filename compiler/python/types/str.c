@@ -2,9 +2,8 @@
 #include "compiler/python/types/str.h"
 
 #include "compiler/base/unicode.h"
-#include "compiler/python/call.h"
 #include "compiler/python/format.h"
-#include "compiler/python/protocol.h"
+#include "compiler/python/slots.h"
 
 #include <string.h>
 
@@ -109,25 +108,6 @@ Value *string_length(Vm *vm, Value *self) {
     return py_int(vm, (int64_t)((String *)self)->length);
 }
 
-Value *py_ordering(Vm *vm, Operator op, int order) {
-    switch (op) {
-    case PY_EQUAL:
-        return py_bool(vm, order == 0);
-    case PY_NOT_EQUAL:
-        return py_bool(vm, order != 0);
-    case PY_LESS:
-        return py_bool(vm, order < 0);
-    case PY_LESS_EQUAL:
-        return py_bool(vm, order <= 0);
-    case PY_GREATER:
-        return py_bool(vm, order > 0);
-    case PY_GREATER_EQUAL:
-        return py_bool(vm, order >= 0);
-    default:
-        return vm->not_implemented;
-    }
-}
-
 static Value *repeat(Vm *vm, Value *string, int64_t times) {
     Str text = text_of(string);
     if (times <= 0 || text.length == 0)
@@ -152,7 +132,8 @@ Value *string_binary(Vm *vm, Operator op, Value *left, Value *right) {
     if (!is_string(left) || !is_string(right) || py_is_str(left) != py_is_str(right))
         return vm->not_implemented;
     if (op != PY_ADD)
-        return py_ordering(vm, op, str_compare(text_of(left), text_of(right)));
+        return operator_compares(op) ? py_ordered(vm, op, str_compare(text_of(left), text_of(right)))
+                                     : vm->not_implemented;
     Str head = text_of(left);
     Str tail = text_of(right);
     char *bytes = arena_alloc(vm->heap, head.length + tail.length + 1);

@@ -25,7 +25,3 @@ Value *string_binary(Vm *vm, Operator op, Value *left, Value *right);
 Value *string_contains(Vm *vm, Value *self, Value *item);
 Value *string_get_item(Vm *vm, Value *self, Value *key);
 Value *string_iterate(Vm *vm, Value *self);
-
-// The result of a comparison, given the sign of the operands' difference. `not_implemented` for any other
-// operator.
-Value *py_ordering(Vm *vm, Operator op, int order);
