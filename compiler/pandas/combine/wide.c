@@ -1,0 +1,181 @@
+// From long to wide: unstacking, pivot and transposing. The data decides the columns.
+#include "compiler/pandas/combine/combine.h"
+#include "compiler/pandas/registry.h"
+#include "compiler/pandas/select/choice.h"
+
+static const Expr *has_label(Vm *vm, Cols levels, Value *label) {
+    Exprs matches = {0};
+    for (size_t i = 0; i < levels.count; i++)
+        PUSH(vm->heap, matches,
+             level_matches(vm, levels.items[i], levels.count > 1 ? items_of(label).items[i] : label));
+    return ir_all(vm->ir, matches);
+}
+
+// One level's labels are sorted, with a missing one first. Those of several come as they first appear.
+static bool unstacked_labels(Vm *vm, const Frame *frame, Cols levels, Values *labels) {
+    if (!frame_distinct_labels(vm, frame, levels, true, labels))
+        return false;
+    if (levels.count == 1) {
+        for (size_t i = labels->count; i-- > 1 && value_is_missing(labels->items[i]);) {
+            Value *missing = labels->items[i];
+            labels->items[i] = labels->items[i - 1];
+            labels->items[i - 1] = missing;
+        }
+        return true;
+    }
+    Frame *distinct = frame_group(vm, frame, levels);
+    const Expr *first =
+        ir_aggregate(vm->ir, distinct->rows, (Fold){FOLD_MIN, EXPRS(frame_position(vm, frame))});
+    distinct = frame_sort(vm, distinct, order_by(vm, COLS(col_of(first))));
+    return frame_label_values(vm, distinct, distinct->index, FETCH_ANSWER, labels);
+}
+
+static Col unstacked_cell(Vm *vm, const Frame *groups, Col col, const Expr *matches, Value *fill) {
+    Ir *ir = vm->ir;
+    // There is one such row at most, and the greatest needs no sort.
+    bool is_ordered =
+        col.expr->type != TYPE_OPAQUE && col.expr->type != TYPE_BYTES && !type_is_list(col.expr->type);
+    col.expr =
+        ir_aggregate(ir, groups->rows, (Fold){is_ordered ? FOLD_MAX : FOLD_FIRST, EXPRS(col.expr), matches});
+    if (!fill)
+        return col;
+    Cols pair = COLS(col, col_of_value(vm, fill));
+    cols_unify(vm, pair);
+    const Expr *found = ir_aggregate(ir, groups->rows, (Fold){FOLD_COUNT_ROWS, .filter = matches});
+    return col_with(pair.items[0],
+                    ir_if(ir, IR(ir, GREATER, found, ir_int(ir, 0)), pair.items[0].expr, pair.items[1].expr));
+}
+
+static bool check_unique_index(Vm *vm, const Frame *frame) {
+    bool is_unique = true;
+    if (!keys_are_known_unique(vm, frame->rows, cols_exprs(vm, frame->index)))
+        ask_bool(
+            vm,
+            IR(vm->ir, EQUAL, frame_count(vm, frame_group(vm, frame, frame->index)), frame_count(vm, frame)),
+            &is_unique);
+    if (is_unique)
+        return true;
+    fail(vm->context, "ValueError", "Index contains duplicate entries, cannot reshape");
+    return context_hint(vm->context, "pivot_table aggregates them");
+}
+
+Frame *frame_unstack(Vm *vm, const Frame *frame, Values levels, Value *fill) {
+    Ir *ir = vm->ir;
+    if (!frame)
+        return NULL;
+    Cols moved = {0};
+    Cols kept = {0};
+    bool *is_moved = NEW_ARRAY(vm->heap, bool, frame->index.count);
+    for (size_t i = 0; i < levels.count; i++) {
+        ptrdiff_t level = frame_level(vm, frame, levels.items[i]);
+        if (level < 0)
+            return NULL;
+        is_moved[level] = true;
+        PUSH(vm->heap, moved, frame->index.items[level]);
+    }
+    for (size_t i = 0; i < frame->index.count; i++) {
+        if (!is_moved[i])
+            PUSH(vm->heap, kept, frame->index.items[i]);
+    }
+    Values labels = {0};
+    if (kept.count == 0)
+        refuse(vm->context, "unstacking every level");
+    if (!check_unique_index(vm, frame) || !unstacked_labels(vm, frame, moved, &labels))
+        return NULL;
+    Frame *result = frame_group(vm, frame, kept);
+    for (size_t i = 0; i < result->order.count; i++)
+        result->order.items[i].missing_first = true;
+    const Expr *size = ir_aggregate(ir, result->rows, (Fold){FOLD_COUNT_ROWS});
+    const Expr *has_gap = fill ? ir_bool(ir, false) : IR(ir, LESS, size, ir_int(ir, (int64_t)labels.count));
+    bool is_table = is_dataframe(&frame->base);
+    for (size_t i = 0; i < frame->columns.count; i++) {
+        Col col = frame->columns.items[i];
+        for (size_t j = 0; j < labels.count; j++) {
+            Value *label = labels.items[j];
+            Col cell = col_float_if(vm, unstacked_cell(vm, result, col, has_label(vm, moved, label), fill),
+                                    result->rows, has_gap);
+            label = is_table
+                        ? labels_joined(vm, col.label, frame->column_levels.count > 1, label, moved.count > 1)
+                        : label;
+            PUSH(vm->heap, result->columns, col_labelled(cell, label));
+        }
+    }
+    result->column_levels = is_table ? frame_column_level_names(vm, frame) : NO_VALUES;
+    for (size_t i = 0; i < moved.count; i++)
+        PUSH(vm->heap, result->column_levels, col_label(vm, moved.items[i]));
+    return py_failed(vm) ? NULL : result;
+}
+
+static Value *pivot(Vm *vm, const Call *call) {
+    Frame *frame = as_frame(call->self ? call->self : arg(call, "data"));
+    if (!frame || !arg(call, "columns"))
+        return py_raise(vm, "TypeError", "pivot needs a DataFrame and `columns`");
+    Values columns = arg_labels(vm, call, "columns");
+    Values keys = arg_labels(vm, call, "index");
+    Values levels = {0};
+    for (size_t i = 0; i < columns.count; i++) {
+        PUSH(vm->heap, keys, columns.items[i]);
+        PUSH(vm->heap, levels, py_int(vm, (int64_t)i - (int64_t)columns.count));
+    }
+    Value *values = arg(call, "values");
+    Keywords options =
+        KEYWORDS(KEYWORD("append", py_bool(vm, !arg(call, "index"))), KEYWORD("drop", py_bool(vm, !values)));
+    frame = frame_must_be_whole(vm, frame, "pivot")
+                ? frame_call(vm, frame, "set_index", VALUES(py_list(vm, keys)), options)
+                : NULL;
+    if (frame && values)
+        frame = as_frame(frame_get_item(vm, &frame->base, values));
+    if (frame && values)
+        cols_unify(vm, frame->columns);
+    return frame_result(vm, frame_unstack(vm, frame, levels, NULL));
+}
+
+// The cells of a column. Those of literal rows stay symbolic.
+static bool cells_of(Vm *vm, const Frame *frame, Cols cols, Cols *columns) {
+    bool are_literal = true;
+    for (size_t i = 0; i < cols.count && are_literal; i++)
+        are_literal = frame_literal_cells(vm, frame, cols.items[i], &columns[i]);
+    Table table;
+    if (are_literal || !frame_fetch(vm, frame, cols, FETCH_VALUES, "the frame is transposed", &table))
+        return !py_failed(vm);
+    for (size_t i = 0; i < cols.count; i++) {
+        columns[i] = (Cols){0};
+        for (size_t row = 0; row < table.length; row++)
+            PUSH(vm->heap, columns[i],
+                 col_with(cols.items[i], ir_constant(vm->ir, column_get(vm->heap, &table.columns[i], row))));
+    }
+    return true;
+}
+
+static Value *transpose(Vm *vm, const Call *call) {
+    if (is_vector(call->self))
+        return call->self;
+    Frame *frame = frame_copy(vm, self_frame(call));
+    Cols *columns = NEW_ARRAY(vm->heap, Cols, frame->columns.count);
+    Values labels = {0};
+    cols_unify(vm, frame->columns);
+    if (!frame_label_values(vm, frame, frame->index, FETCH_VALUES, &labels) ||
+        !cells_of(vm, frame, frame->columns, columns))
+        return NULL;
+    Frame *result = frame_with(vm, frame_column_index(vm, frame), frame->base.cls, (Cols){0});
+    for (size_t row = 0; row < labels.count; row++) {
+        Cols cells = {0};
+        for (size_t i = 0; i < frame->columns.count; i++)
+            PUSH(vm->heap, cells, columns[i].items[row]);
+        PUSH(vm->heap, result->columns, col_labelled(col_of_cells(vm, cells), labels.items[row]));
+    }
+    result->column_levels = frame_labels(vm, &(Frame){.columns = frame->index});
+    return frame_result(vm, result);
+}
+
+const Method wide_functions[] = {
+    {"pivot", "data, index = None, columns = None, values = None", pivot},
+    {0},
+};
+
+const Method wide_methods[] = {
+    {"pivot", "index = None, columns = None, values = None", pivot, ON_FRAME},
+    {"T", "", transpose, ON_ALL | METHOD_PROPERTY},
+    {"transpose", "*, copy: ignored = None", transpose, ON_ALL},
+    {0},
+};
