@@ -1,0 +1,278 @@
+// Connections: sharing a database's one transaction, and running statements.
+#include "compiler/pandas/io/link.h"
+
+#include "compiler/pandas/io/words.h"
+
+#include <string.h>
+
+// The real transaction on a database.
+typedef struct Transaction {
+    const Link *owner; // NULL if none is open
+    VECTOR(Str) changed;
+} Transaction;
+
+const Class link_class = {"connection"};
+
+const char *library_name(Library library) {
+    static const char *const names[] = {"sqlalchemy", "psycopg2", "psycopg", "duckdb", "sqlite3", "pyodbc"};
+    return names[library];
+}
+
+static Transaction *transaction_of(Vm *vm, const Link *link) {
+    Map *transactions = vm_state(vm, &link_class, sizeof(Map));
+    if (!map_get(transactions, link->database))
+        map_put(vm->heap, transactions, link->database, NEW(vm->heap, Transaction));
+    return map_get(transactions, link->database);
+}
+
+Link *link_open(Vm *vm, const Class *cls, size_t size, Library library, Value *url) {
+    if (!url)
+        return NULL;
+    Link *link = (Link *)value_alloc(vm, cls, size);
+    link->database = vm->backend->connect(vm->backend, py_is_none(url) ? NULL : text_of(url).bytes);
+    link->url = url;
+    link->library = library;
+    link->autocommit = cls == &engine_class;
+    return link->database ? link : NULL;
+}
+
+Link *link_of(Vm *vm, Value *con) {
+    if (con && value_is(con, &link_class))
+        return (Link *)con;
+    if (con && py_is_str(con))
+        return link_open(vm, &engine_class, sizeof(Link), LIBRARY_SQLALCHEMY, con);
+    fail(vm->context, "TypeError", "con must be a connection, an engine or a URL, not %s",
+         py_type_name(con ? con : vm->none));
+    return NULL;
+}
+
+bool link_blame(Vm *vm, const Link *link) {
+    static const char prefix[] = "sqlalchemy.exc.";
+    Error *error = &vm->context->error;
+    if (link->library == LIBRARY_SQLALCHEMY || error->status != STATUS_RAISED ||
+        !str_starts_with(str_of(error->exception), STR("sqlalchemy.exc.")))
+        return false;
+    error->exception = arena_printf(&vm->context->error_arena, "%s.%s", library_name(link->library),
+                                    error->exception + sizeof(prefix) - 1);
+    return false;
+}
+
+static bool link_check_open(Vm *vm, const Link *link) {
+    if (!link->closed)
+        return true;
+    static const char *const exceptions[] = {
+        "sqlalchemy.exc.ResourceClosedError", "psycopg2.InterfaceError",  "psycopg.OperationalError",
+        "duckdb.ConnectionException",         "sqlite3.ProgrammingError", "pyodbc.ProgrammingError"};
+    return fail(vm->context, exceptions[link->library], "This Connection is closed");
+}
+
+static bool refuse_second_connection(Vm *vm) {
+    refuse(vm->context, "using a second connection while the first has changes that it has not committed");
+    return context_hint(vm->context, "pass the connection that made the changes, or commit them first");
+}
+
+bool link_will_read(Vm *vm, Link *link, Str subject) {
+    const Transaction *transaction = transaction_of(vm, link);
+    for (size_t i = 0; transaction->owner != link && i < transaction->changed.count; i++) {
+        if (sql_mentions(subject, transaction->changed.items[i]))
+            return refuse_second_connection(vm);
+    }
+    return link_check_open(vm, link);
+}
+
+bool link_will_change(Vm *vm, Link *link, Str table) {
+    Transaction *transaction = transaction_of(vm, link);
+    if (!link_check_open(vm, link))
+        return false;
+    if (transaction->owner && transaction->owner != link)
+        return refuse_second_connection(vm);
+    if (!link->in_transaction)
+        return true;
+    if (!transaction->owner && !vm->backend->transact(vm->backend, link->database, TRANSACTION_BEGIN))
+        return link_blame(vm, link);
+    transaction->owner = link;
+    if (table.length)
+        PUSH(vm->heap, transaction->changed, str_copy(vm->heap, table));
+    return true;
+}
+
+bool link_finish(Vm *vm, Link *link, TransactionStep step) {
+    Transaction *transaction = transaction_of(vm, link);
+    link->in_transaction = false;
+    if (transaction->owner != link)
+        return true;
+    *transaction = (Transaction){0};
+    return vm->backend->transact(vm->backend, link->database, step) || link_blame(vm, link);
+}
+
+bool link_close(Vm *vm, Link *link) {
+    if (transaction_of(vm, link)->owner == link)
+        py_warn(vm, "the connection was closed without commit(), so its changes are rolled back");
+    link->closed = true;
+    return link_finish(vm, link, TRANSACTION_ROLLBACK);
+}
+
+static bool add_parameter(Vm *vm, Statement *statement, Str name, Value *value) {
+    value = py_resolve(vm, value);
+    if (!value)
+        return false;
+    Col col = col_of_value(vm, value);
+    Parameter parameter = {name};
+    if (col.dtype.kind == DT_OBJECT || col.dtype.kind == DT_PERIOD)
+        return refuse(vm->context, "a %s as a parameter of SQL", py_type_name(value));
+    if (col.expr->kind == EXPR_CONSTANT)
+        parameter.value = col.expr->constant;
+    else if (!vm->backend->ask(vm->backend, col.expr, &parameter.value))
+        return false;
+    if (col.dtype.kind == DT_DATE)
+        parameter.storage = STORED_DATE;
+    else if (col.dtype.kind == DT_TIMEDELTA)
+        parameter.storage = STORED_INTERVAL;
+    else if (col.dtype.zone)
+        parameter.storage = STORED_INSTANT;
+    PUSH(vm->heap, statement->parameters, parameter);
+    return true;
+}
+
+// Those that `overriding`, which may be NULL, names too are left out.
+static bool add_named_parameters(Vm *vm, Statement *statement, Value *parameters, Value *overriding) {
+    Value *key = NULL;
+    Value *value = NULL;
+    for (size_t cursor = 0; dict_next(parameters, &cursor, &key, &value);) {
+        Str name;
+        if (overriding && dict_get(vm, overriding, key))
+            continue;
+        if (!py_to_text(vm, key, &name) || !add_parameter(vm, statement, name, value))
+            return false;
+    }
+    return true;
+}
+
+bool link_prepare(Vm *vm, const Link *link, Value *sql, Value *parameters, Statement *statement) {
+    *statement = (Statement){link->database};
+    bool are_named = parameters && py_is_dict(parameters);
+    if (sql && sql->cls == &clause_class) {
+        const Clause *clause = (const Clause *)sql;
+        statement->sql = clause->sql;
+        statement->placeholders = PLACEHOLDERS_COLON;
+        if (clause->parameters &&
+            !add_named_parameters(vm, statement, clause->parameters, are_named ? parameters : NULL))
+            return false;
+    } else if (!py_to_text(vm, sql ? sql : vm->none, &statement->sql)) {
+        return false;
+    }
+    Values values = {0};
+    if (are_named ? !add_named_parameters(vm, statement, parameters, NULL)
+                  : parameters && !py_to_values(vm, parameters, &values))
+        return false;
+    for (size_t i = 0; i < values.count; i++) {
+        if (!add_parameter(vm, statement, STR(""), values.items[i]))
+            return false;
+    }
+    if (statement->parameters.count && statement->placeholders == PLACEHOLDERS_NONE)
+        statement->placeholders = PLACEHOLDERS_DRIVER;
+    return true;
+}
+
+// Whether the library starts a transaction before this statement. sqlite3 does so only to change rows.
+static bool starts_transaction(const Link *link, Str sql) {
+    if (link->library == LIBRARY_SQLITE3 && !sql_starts_with(sql, "INSERT UPDATE DELETE REPLACE"))
+        return false;
+    return !link->autocommit;
+}
+
+static bool announce(Vm *vm, Link *link, Str sql) {
+    link->in_transaction |= starts_transaction(link, sql);
+    if (sql_only_reads(sql))
+        return link_will_read(vm, link, sql);
+    // A setting belongs to the connection, and holds nobody else up.
+    if (sql_starts_with(sql, "SET USE INSTALL LOAD") && !sql_mentions(sql, STR("LOCAL")))
+        return link_check_open(vm, link);
+    Str table = STR("");
+    bool may_change = link_will_change(vm, link, table);
+    for (size_t offset = 0; may_change && sql_next_target(sql, &offset, &table);)
+        may_change = link_will_change(vm, link, table);
+    return may_change;
+}
+
+// Whether the statement is nothing but one of the `verbs`, as "COMMIT" and "BEGIN TRANSACTION;" are.
+static bool is_transaction_step(Str sql, const char *verbs) {
+    Str word;
+    for (size_t offset = 0; sql_next_word(sql, &offset, &word);) {
+        if (!sql_word_is(word, verbs) && !sql_word_is(word, "TRANSACTION WORK IMMEDIATE DEFERRED EXCLUSIVE"))
+            return false;
+    }
+    return sql_starts_with(sql, verbs);
+}
+
+bool link_execute(Vm *vm, Link *link, const Statement *statement, Reply *reply) {
+    Str sql = statement->sql;
+    *reply = (Reply){.affected = -1};
+    if (is_transaction_step(sql, "BEGIN START")) {
+        link->in_transaction = true;
+        return link_check_open(vm, link);
+    }
+    if (is_transaction_step(sql, "COMMIT END"))
+        return link_finish(vm, link, TRANSACTION_COMMIT);
+    if (is_transaction_step(sql, "ROLLBACK ABORT"))
+        return link_finish(vm, link, TRANSACTION_ROLLBACK);
+    return announce(vm, link, sql) &&
+           (vm->backend->execute(vm->backend, statement, vm->heap, reply) || link_blame(vm, link));
+}
+
+bool link_execute_many(Vm *vm, Link *link, Value *sql, Values parameter_sets, Reply *reply) {
+    *reply = (Reply){0};
+    for (size_t i = 0; i < parameter_sets.count; i++) {
+        Statement statement;
+        Reply one;
+        if (!context_may_continue(vm->context) ||
+            !link_prepare(vm, link, sql, parameter_sets.items[i], &statement) ||
+            !link_execute(vm, link, &statement, &one))
+            return false;
+        reply->affected = one.affected < 0 || reply->affected < 0 ? -1 : reply->affected + one.affected;
+    }
+    return true;
+}
+
+Frame *frame_of_reply(Vm *vm, const Reply *reply) {
+    Frame *frame = frame_literal(vm, reply->rows.length);
+    for (size_t i = 0; i < reply->fields.count; i++) {
+        const Field *field = &reply->fields.items[i];
+        const Expr *data = ir_data(vm->ir, frame->rows, &reply->rows.columns[i]);
+        PUSH(vm->heap, frame->columns, (Col){py_str(vm, field->name), data, dtype_of_field(field)});
+    }
+    return frame;
+}
+
+Frame *link_read(Vm *vm, Link *link, const Statement *statement) {
+    if (!sql_is_query(statement->sql)) {
+        Reply reply;
+        if (!link_execute(vm, link, statement, &reply))
+            return NULL;
+        if (reply.fields.count == 0 && link->library != LIBRARY_DUCKDB) {
+            fail(vm->context, "sqlalchemy.exc.ResourceClosedError", "This statement does not return rows.");
+            return NULL;
+        }
+        return frame_of_reply(vm, &reply);
+    }
+    const Source *source =
+        announce(vm, link, statement->sql) ? vm->backend->open_query(vm->backend, statement) : NULL;
+    if (!source)
+        link_blame(vm, link);
+    return source ? frame_scan(vm, source) : NULL;
+}
+
+bool link_no_such_table(Vm *vm, const Link *link, TableName name, const char *exception) {
+    Suggestion suggestion = {name.name};
+    for (int views = 0; views <= 1; views++) {
+        TableNames names = {0};
+        if (!vm->backend->list_tables(vm->backend, link->database, name.schema, views, &names))
+            return false;
+        for (size_t i = 0; i < names.count; i++)
+            suggestion_offer(&suggestion, names.items[i].name);
+    }
+    fail(vm->context, exception, "Table %.*s not found", STR_ARGS(name.name));
+    if (memchr(name.name.bytes, '.', name.name.length))
+        context_hint(vm->context, "name a schema apart: pd.read_sql_table(table, con, schema=...)");
+    return context_suggest(vm->context, &suggestion);
+}

@@ -1,0 +1,75 @@
+// A script's connections, of whichever library, and their transactions.
+//
+// The runtime has one real connection to each database, which all of the script's connections share. So a
+// real transaction starts only when one of them first changes something, and until it ends the others may
+// neither change anything nor read what it changed.
+#pragma once
+
+#include "compiler/pandas/core/frame.h"
+
+typedef enum Library {
+    LIBRARY_SQLALCHEMY,
+    LIBRARY_PSYCOPG2,
+    LIBRARY_PSYCOPG,
+    LIBRARY_DUCKDB,
+    LIBRARY_SQLITE3,
+    LIBRARY_PYODBC,
+} Library;
+
+typedef struct Link {
+    Value base; // of a class that derives from `link_class`
+    Database *database;
+    Value *url; // a str, or None for the default database
+    Library library;
+    bool autocommit;     // statements outside an explicit transaction commit by themselves
+    bool in_transaction; // as the library sees it
+    bool closed;
+} Link;
+
+// What `sqlalchemy.text` gives.
+typedef struct Clause {
+    Value base;
+    Str sql;
+    Value *parameters; // a dict of those already bound, or NULL
+} Clause;
+
+// `sqlalchemy.String(40)` and the like.
+typedef struct SqlType {
+    Value base;
+    const char *spelling; // "VARCHAR(40)"
+} SqlType;
+
+extern const Class link_class, engine_class, clause_class;
+
+// The module's name: "psycopg2".
+const char *library_name(Library library);
+// `size` is that of a Link, or of a struct that starts with one. `url` is as in a Link.
+Link *link_open(Vm *vm, const Class *cls, size_t size, Library library, Value *url);
+// What pandas takes as `con`: a connection, an engine or a URL.
+Link *link_of(Vm *vm, Value *con);
+// The database's URL with its password, from a str or a `sqlalchemy.URL`.
+Value *url_text(Vm *vm, Value *url);
+// The spelling of a type given to `to_sql`: a class, an instance or text.
+const char *sql_type_spelling(Vm *vm, Value *type);
+
+// To be called before reading or changing anything. `subject` is the SQL or the table's name.
+bool link_will_read(Vm *vm, Link *link, Str subject);
+bool link_will_change(Vm *vm, Link *link, Str table);
+// Commits or rolls back.
+bool link_finish(Vm *vm, Link *link, TransactionStep step);
+// Rolls back what was not committed, with a warning.
+bool link_close(Vm *vm, Link *link);
+// Turns the runtime's error, which is SQLAlchemy's, into the library's own. Returns false.
+bool link_blame(Vm *vm, const Link *link);
+
+// `sql` is text or a Clause, and `parameters` is NULL, a dict or a sequence.
+bool link_prepare(Vm *vm, const Link *link, Value *sql, Value *parameters, Statement *statement);
+// BEGIN, COMMIT and ROLLBACK are taken as the connection's own steps.
+bool link_execute(Vm *vm, Link *link, const Statement *statement, Reply *reply);
+// Runs the statement once for each set of parameters. The reply counts the rows that they all affected.
+bool link_execute_many(Vm *vm, Link *link, Value *sql, Values parameter_sets, Reply *reply);
+// The statement's rows: left in the database if it is a query, and otherwise fetched.
+Frame *link_read(Vm *vm, Link *link, const Statement *statement);
+Frame *frame_of_reply(Vm *vm, const Reply *reply);
+// Raises `exception` for a table that does not exist, suggesting a near name. Returns false.
+bool link_no_such_table(Vm *vm, const Link *link, TableName name, const char *exception);

@@ -1,0 +1,178 @@
+// Exported text on its way to a string, a buffer or a file.
+#include "compiler/pandas/io/output.h"
+
+#include "compiler/base/encoding.h"
+#include "compiler/python/exceptions.h"
+#include "compiler/python/modules/os.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+struct Output {
+    Value base;
+    Value *target;
+    Text text;            // all of it, if there is no target
+    const char *path;     // as the script gave it; NULL unless the target is a file
+    const char *real;     // what the staging file is renamed to
+    char staging[4096];   // empty if the target is written in place
+    gzFile file;          // NULL under `compile`; it compresses only if asked to
+    const char *encoding; // NULL for UTF-8
+    const char *errors;
+    bool started; // the file has its byte order mark, if the encoding has one
+};
+
+static void output_discard(Value *self) {
+    Output *output = (Output *)self;
+    if (output->file)
+        gzclose(output->file);
+    if (output->staging[0])
+        unlink(output->staging);
+    output->file = NULL;
+    output->staging[0] = '\0';
+}
+
+static const Class output_class = {"output", "pandas", .finalize = output_discard};
+
+static bool choose_compression(Vm *vm, Value *compression, const char *path, bool *gzip) {
+    if (compression && py_is_dict(compression))
+        compression = dict_get_str(vm, compression, STR("method"));
+    Str method = STR("");
+    if (compression && !py_is_none(compression) && !py_to_text(vm, compression, &method))
+        return false;
+    if (str_is(method, "infer")) {
+        const char *dot = strrchr(path, '.');
+        bool is_archive = dot && names_include("gz bz2 zip xz zst tar", str_of(dot + 1));
+        method = is_archive ? str_of(dot + 1) : STR("");
+        if (str_ends_with(str_of(path), STR(".tar.gz")))
+            method = STR("tar");
+    }
+    *gzip = str_is(method, "gz") || str_is(method, "gzip");
+    if (*gzip || method.length == 0)
+        return true;
+    refuse(vm->context, "writing with %.*s compression", STR_ARGS(method));
+    return context_hint(vm->context, "gzip is supported, for paths that end in .gz");
+}
+
+// A new file beside the target, with the target's permissions if it has `existing` ones.
+static int create_staging(Output *output, const struct stat *existing) {
+    int descriptor = -1;
+    errno = EEXIST;
+    for (unsigned attempt = 0; descriptor < 0 && errno == EEXIST; attempt++) {
+        int folder = (int)(strrchr(output->real, '/') - output->real);
+        snprintf(output->staging, sizeof(output->staging), "%.*s/.downframe-%ld-%u", folder, output->real,
+                 (long)getpid(), attempt);
+        descriptor = open(output->staging, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    }
+    if (descriptor < 0)
+        output->staging[0] = '\0';
+    else if (existing)
+        fchmod(descriptor, existing->st_mode & 07777);
+    return descriptor;
+}
+
+static bool open_file(Vm *vm, Output *output, char mode, bool gzip) {
+    const char *located = os_locate(vm, output->path);
+    struct stat status;
+    bool exists = stat(located, &status) == 0;
+    int descriptor = -1;
+    if (exists && mode == 'x') {
+        errno = EEXIST;
+    } else if (mode == 'a' || (exists && !S_ISREG(status.st_mode))) {
+        descriptor = open(located, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+        output->started = exists && status.st_size > 0;
+    } else if (!exists || access(located, W_OK) == 0) {
+        output->real = path_real(vm, output->path);
+        if (!output->real)
+            return false;
+        descriptor = create_staging(output, exists ? &status : NULL);
+    }
+    if (descriptor < 0 && errno == ENOENT) {
+        const char *slash = strrchr(output->path, '/');
+        return fail(vm->context, "OSError", "Cannot save file into a non-existent directory: '%.*s'",
+                    slash ? (int)(slash - output->path) : 0, output->path);
+    }
+    if (descriptor < 0)
+        return exception_raise_os(vm, errno, output->path);
+    output->file = gzdopen(descriptor, gzip ? "wb" : "wT");
+    if (!output->file) {
+        close(descriptor);
+        arena_exhausted(vm->heap);
+    }
+    return true;
+}
+
+Output *output_open(Vm *vm, const Call *call, Value *target) {
+    Output *output = NEW_VALUE(vm, Output, &output_class);
+    output->target = target;
+    output->text = (Text){vm->heap};
+    if (!target || !py_is_path(vm, target))
+        return output;
+    output->path = path_expand_user(vm, py_path(vm, target));
+    output->encoding = arg(call, "encoding") ? arg_str(call, "encoding").bytes : NULL;
+    output->errors = arg(call, "errors") ? arg_str(call, "errors").bytes : "strict";
+    Str mode = arg(call, "mode") ? arg_str(call, "mode") : STR("w");
+    bool gzip = false;
+    if (!output->path || !choose_compression(vm, arg(call, "compression"), output->path, &gzip))
+        return NULL;
+    if (strstr(output->path, "://"))
+        refuse(vm->context, "writing to a URL");
+    else if (!mode.length || !strchr("wax", mode.bytes[0]))
+        fail(vm->context, "ValueError", "invalid mode for writing: '%s'", mode.bytes);
+    else if (!vm->backend->dry_run)
+        open_file(vm, output, mode.bytes[0], gzip);
+    return py_failed(vm) ? NULL : output;
+}
+
+static bool encode(Vm *vm, Output *output, Arena *arena, Str *text) {
+    Text mark = {arena};
+    Text encoded = {arena};
+    if (!encoding_encode(vm->context, &mark, STR(""), output->encoding, output->errors) ||
+        !encoding_encode(vm->context, &encoded, *text, output->encoding, output->errors))
+        return false;
+    *text = str_slice(text_str(&encoded), output->started ? mark.length : 0, encoded.length);
+    output->started = true;
+    return true;
+}
+
+bool output_write(Vm *vm, Output *output, Str text) {
+    if (!output->target)
+        text_add_str(&output->text, text);
+    else if (!output->path)
+        return py_write(vm, output->target, text);
+    if (!output->file)
+        return true;
+    Arena *scratch = arena_open_child(&vm->context->arena);
+    bool encoded = !output->encoding || encode(vm, output, scratch, &text);
+    if (encoded && gzfwrite(text.bytes, 1, text.length, output->file) != text.length)
+        exception_raise_os(vm, errno, output->path);
+    arena_close_child(scratch);
+    return !py_failed(vm);
+}
+
+Value *output_close(Vm *vm, Output *output) {
+    if (output->file && !py_failed(vm)) {
+        int closed = gzclose(output->file);
+        output->file = NULL;
+        if (closed != Z_OK || (output->staging[0] && rename(output->staging, output->real) != 0))
+            exception_raise_os(vm, errno, output->path);
+        else
+            output->staging[0] = '\0';
+    }
+    output_discard(&output->base);
+    if (py_failed(vm))
+        return NULL;
+    return output->target ? vm->none : py_str(vm, text_str(&output->text));
+}
+
+Value *output_all(Vm *vm, const Call *call, Value *target, Str text) {
+    Output *output = output_open(vm, call, target);
+    if (!output)
+        return NULL;
+    output_write(vm, output, text);
+    return output_close(vm, output);
+}

@@ -1,0 +1,18 @@
+// Where exported text goes: back to the script, to something with `write`, or to a file.
+//
+// A file is written beside its target and renamed over it at the end, so it is whole or absent.
+#pragma once
+
+#include "compiler/python/call.h"
+
+typedef struct Output Output;
+
+// `target` is NULL, a path or a buffer. The call's `mode`, `encoding`, `errors` and `compression` apply, if
+// it has them.
+Output *output_open(Vm *vm, const Call *call, Value *target);
+bool output_write(Vm *vm, Output *output, Str text);
+// Gives the text if there was no target, and otherwise None. If an error has been recorded, it leaves the
+// target as it was and gives NULL.
+Value *output_close(Vm *vm, Output *output);
+// All three steps.
+Value *output_all(Vm *vm, const Call *call, Value *target, Str text);
