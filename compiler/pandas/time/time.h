@@ -23,3 +23,17 @@ const char *time_finer_unit(const char *a, const char *b);
 // The times that a partial date such as "2023-02" covers, from `first` up to but not including `past`. False,
 // with no error, if the text is no date or names a single instant.
 bool time_partial_range(Vm *vm, Str text, Dtype like, const Expr **first, const Expr **past);
+// `Series.dt.name` of a column; `arguments` is NULL for a property. `frame` is NULL for a scalar.
+Col time_member(Vm *vm, const Frame *frame, Col col, Str name, const Arguments *arguments);
+// Whether `.dt` has that member for the dtype, and if so whether it is a property.
+bool time_has_member(Dtype dtype, Str name, bool *is_property);
+// `to_datetime` and `to_timedelta` with their defaults, and `to_period`: what `astype` does.
+Col time_to_datetime(Vm *vm, const Frame *frame, Col col);
+Col time_to_timedelta(Vm *vm, const Frame *frame, Col col);
+Col time_to_period(Vm *vm, Col col, Str frequency);
+// `astype("int64")`: a count of the dtype's unit, or a period's ordinal.
+Col time_as_integer(Vm *vm, Col col);
+// `strftime`, which is also what a format spec means to a time.
+Col time_format(Vm *vm, Col col, Str format);
+// The length of a timedelta, of an offset of days or less, or of text such as "7D" or "1 days 02:00:00".
+bool time_span_of_value(Vm *vm, Value *value, int64_t *micros);
