@@ -97,7 +97,11 @@ static const Expr *simplify_case(Arena *scratch, Expr *call) {
         kept.count -= 2;
     if (!kept.count)
         return otherwise;
-    Exprs rest = splices_into(otherwise, OP_CASE) ? otherwise->args : EXPRS(otherwise);
+    // An arm that is taller may hold `otherwise` itself, which then has to stay one shared node.
+    bool splices = splices_into(otherwise, OP_CASE);
+    for (size_t i = 0; i < kept.count; i++)
+        splices &= kept.items[i]->height <= otherwise->height;
+    Exprs rest = splices ? otherwise->args : EXPRS(otherwise);
     for (size_t i = 0; i < rest.count; i++)
         PUSH(scratch, kept, rest.items[i]);
     call->args = kept;
