@@ -102,3 +102,27 @@ log.addHandler(handler)
 log.setLevel("INFO")
 log.debug("hidden")
 logging.getLogger("job.load").info("%d rows", 3)
+
+# %% context_managers_and_streams
+import io, warnings
+from contextlib import contextmanager, redirect_stdout
+
+
+@contextmanager
+def forgiving():
+    try:
+        yield
+    except KeyError:
+        print("caught")
+
+
+with redirect_stdout(io.StringIO()) as buffer, forgiving():
+    {}[1]
+buffer.seek(0)
+print(buffer.readlines())
+with warnings.catch_warnings():
+    warnings.simplefilter("error")
+    try:
+        warnings.warn("raised")
+    except UserWarning as error:
+        print(error)

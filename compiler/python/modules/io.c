@@ -136,6 +136,9 @@ static bool load(Vm *vm, File *file, bool one_line) {
         text_add_str(&raw, (Str){chunk, count < 0 ? 0 : (size_t)count});
         file->loaded = count == 0;
     }
+    // A script that never closes what it reads must not run out of descriptors.
+    if (file->loaded)
+        finalize(&file->base);
     Text decoded = {vm->heap};
     if (!file->binary &&
         !encoding_decode(vm->context, &decoded, text_str(&raw), file->encoding, file->errors))

@@ -210,11 +210,37 @@ static Value *start(Vm *vm, const Call *call, Value *(*step)(Vm *, Stepper *)) {
     return self->source ? &self->base : NULL;
 }
 
+typedef enum StepKind {
+    STEP_CHAIN,
+    STEP_COUNT,
+    STEP_REPEAT,
+    STEP_CYCLE,
+    STEP_ACCUMULATE,
+    STEP_PAIRWISE,
+    STEP_BATCHED,
+    STEP_STARMAP,
+    STEP_TAKEWHILE,
+    STEP_DROPWHILE,
+    STEP_FILTERFALSE,
+    STEP_GROUPBY,
+} StepKind;
+
 static Value *start_simple(Vm *vm, const Call *call) {
     static Value *(*const steps[])(Vm *, Stepper *) = {
-        step_chain,   step_count,   step_repeat,    step_cycle,     step_accumulate,  step_pairwise,
-        step_batched, step_starmap, step_takewhile, step_dropwhile, step_filterfalse, step_groupby};
-    if (steps[call->method->variant] == step_batched && arg_int(call, "times") < 1)
+        [STEP_CHAIN] = step_chain,
+        [STEP_COUNT] = step_count,
+        [STEP_REPEAT] = step_repeat,
+        [STEP_CYCLE] = step_cycle,
+        [STEP_ACCUMULATE] = step_accumulate,
+        [STEP_PAIRWISE] = step_pairwise,
+        [STEP_BATCHED] = step_batched,
+        [STEP_STARMAP] = step_starmap,
+        [STEP_TAKEWHILE] = step_takewhile,
+        [STEP_DROPWHILE] = step_dropwhile,
+        [STEP_FILTERFALSE] = step_filterfalse,
+        [STEP_GROUPBY] = step_groupby,
+    };
+    if (call->method->variant == STEP_BATCHED && arg_int(call, "times") < 1)
         return py_raise(vm, "ValueError", "n must be at least one");
     return start(vm, call, steps[call->method->variant]);
 }
@@ -276,17 +302,18 @@ static Value *get_class(Vm *vm, const Call *call) {
 
 static const Method members[] = {
     {"chain", "", get_class, METHOD_PROPERTY},
-    {"count", "start = 0, step = 1", start_simple, .variant = 1},
-    {"repeat", "object: lazy, times: int = ...", start_simple, .variant = 2},
-    {"cycle", "iterable, /", start_simple, .variant = 3},
-    {"accumulate", "iterable, func: callable = None, *, initial = None", start_simple, .variant = 4},
-    {"pairwise", "iterable, /", start_simple, .variant = 5},
-    {"batched", "iterable, times: int, /", start_simple, .variant = 6},
-    {"starmap", "func: callable, iterable, /", start_simple, .variant = 7},
-    {"takewhile", "func: callable, iterable, /", start_simple, .variant = 8},
-    {"dropwhile", "func: callable, iterable, /", start_simple, .variant = 9},
-    {"filterfalse", "func, iterable, /", start_simple, .variant = 10},
-    {"groupby", "iterable, key: callable = None", start_simple, .variant = 11},
+    {"count", "start = 0, step = 1", start_simple, .variant = STEP_COUNT},
+    {"repeat", "object: lazy, times: int = ...", start_simple, .variant = STEP_REPEAT},
+    {"cycle", "iterable, /", start_simple, .variant = STEP_CYCLE},
+    {"accumulate", "iterable, func: callable = None, *, initial = None", start_simple,
+     .variant = STEP_ACCUMULATE},
+    {"pairwise", "iterable, /", start_simple, .variant = STEP_PAIRWISE},
+    {"batched", "iterable, times: int, /", start_simple, .variant = STEP_BATCHED},
+    {"starmap", "func: callable, iterable, /", start_simple, .variant = STEP_STARMAP},
+    {"takewhile", "func: callable, iterable, /", start_simple, .variant = STEP_TAKEWHILE},
+    {"dropwhile", "func: callable, iterable, /", start_simple, .variant = STEP_DROPWHILE},
+    {"filterfalse", "func, iterable, /", start_simple, .variant = STEP_FILTERFALSE},
+    {"groupby", "iterable, key: callable = None", start_simple, .variant = STEP_GROUPBY},
     {"islice", "iterable, first: int = None, second: int = ..., step: int = None, /", start_slice},
     {"zip_longest", "*iterables, fillvalue = None", start_zip_longest},
     {"product", "*iterables, repeat: int = 1", start_arrangement, .variant = PRODUCT},

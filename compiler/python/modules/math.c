@@ -5,8 +5,9 @@
 
 #define REAL_FUNCTIONS(X)                                                                                    \
     X(sqrt)                                                                                                  \
-    X(cbrt) X(exp) X(exp2) X(expm1) X(log2) X(log10) X(log1p) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan)   \
-        X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(erf) X(erfc) X(fabs) X(degrees) X(radians)
+    X(cbrt)                                                                                                  \
+    X(exp) X(exp2) X(expm1) X(log2) X(log10) X(log1p) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh)   \
+        X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(erf) X(erfc) X(fabs) X(degrees) X(radians)
 #define AS_INDEX(name) INDEX_OF_##name,
 #define AS_POINTER(name) name,
 #define AS_ROW(name) {#name, "x: float, /", apply_real, .variant = INDEX_OF_##name},
@@ -168,9 +169,8 @@ static Value *summarize(Vm *vm, const Call *call) {
     if (variant & SPREAD)
         result = precise_sum(data, true, result) / (data.count - spent);
     double rounded = (double)(variant & ROOT ? sqrtl(result) : result);
-    return whole && rounded == floor(rounded) && fabs(rounded) < 0x1p63
-               ? py_int(vm, (int64_t)result + (rounded > result && rounded < 0x1p53))
-               : py_float(vm, rounded);
+    return whole && rounded == floor(rounded) && fabs(rounded) < 0x1p63 ? py_int(vm, llrintl(result))
+                                                                        : py_float(vm, rounded);
 }
 
 static Value *median(Vm *vm, const Call *call) {
@@ -187,11 +187,13 @@ static Value *median(Vm *vm, const Call *call) {
 }
 
 static Value *mode(Vm *vm, const Call *call) {
-    if (arg_list(call, "data").count == 0)
-        return py_raise(vm, "statistics.StatisticsError", "no mode for empty data");
-    Value *counts = py_call(vm, module_get_member(vm, &collections_module, STR("Counter")),
-                            VALUES(py_list(vm, arg_list(call, "data"))));
+    Value *data = py_iterate(vm, arg_or_none(call, "data"));
+    if (!data)
+        return NULL;
+    Value *counts = py_call(vm, module_get_member(vm, &collections_module, STR("Counter")), VALUES(data));
     Value *ranked = counts ? py_call_method(vm, counts, "most_common", NO_VALUES) : NULL;
+    if (ranked && items_of(ranked).count == 0)
+        return py_raise(vm, "statistics.StatisticsError", "no mode for empty data");
     return ranked ? items_of(items_of(ranked).items[0]).items[0] : NULL;
 }
 
@@ -241,7 +243,7 @@ static const Method statistics_members[] = {
     {"stdev", "data: list", summarize, .variant = SPREAD | SAMPLE | ROOT},
     {"pstdev", "data: list", summarize, .variant = SPREAD | ROOT},
     {"median", "data: list", median},
-    {"mode", "data: list", mode},
+    {"mode", "data", mode},
     {"StatisticsError", "", statistics_error, METHOD_PROPERTY},
     {0},
 };

@@ -53,10 +53,6 @@ Value *arg_or(const Call *call, const char *name, Value *fallback) {
     return value ? value : fallback;
 }
 
-Arguments rest_arguments(const Call *call) {
-    return (Arguments){call->rest, call->more_keywords};
-}
-
 bool py_add_arguments(Vm *vm, Text *out, const Arguments *arguments) {
     size_t count = arguments->positional.count;
     for (size_t i = 0; i < count + arguments->keywords.count; i++) {

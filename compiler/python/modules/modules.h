@@ -27,8 +27,6 @@ Value *member_class(Vm *vm, const Call *call, const Class *const *classes);
 Value *py_closure(Vm *vm, const Method *method, Values captures);
 // The value of an argument, or `fallback` for None.
 Value *arg_or(const Call *call, const char *name, Value *fallback);
-// What `*args` and `**kwargs` received.
-Arguments rest_arguments(const Call *call);
 // Appends ", "-separated reprs of the arguments, as they would be written in a call.
 bool py_add_arguments(Vm *vm, Text *out, const Arguments *arguments);
 // Copies `__name__`, `__doc__` and their kin, as `functools.update_wrapper` does.
