@@ -32,7 +32,7 @@ static bool read_kind(const char **at, Formal *parameter) {
     Str word = read_word(at);
     for (size_t kind = 0; kind < COUNT_OF(kind_names); kind++) {
         if (str_is(word, kind_names[kind])) {
-            parameter->kind = (ParameterKind)kind;
+            parameter->kind = (FormalKind)kind;
             return word.length > 0;
         }
     }

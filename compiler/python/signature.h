@@ -3,7 +3,7 @@
 
 #include "compiler/python/value.h"
 
-typedef enum ParameterKind {
+typedef enum FormalKind {
     KIND_ANY,
     KIND_LAZY,
     KIND_INT,
@@ -16,11 +16,11 @@ typedef enum ParameterKind {
     KIND_IGNORED,
     KIND_REFUSED,
     KIND_CHOICE,
-} ParameterKind;
+} FormalKind;
 
 typedef struct Formal {
     const char *name;
-    ParameterKind kind;
+    FormalKind kind;
     Str choices; // "first|last"
     bool required;
     Value *fallback; // NULL if it is required, or its default is `...`
