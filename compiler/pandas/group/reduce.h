@@ -3,6 +3,8 @@
 
 #include "compiler/pandas/group/group.h"
 
+#define INTERPOLATION_PARAMETER "interpolation: linear|lower|higher|nearest|midpoint = 'linear'"
+
 // False if no reduction that needs no argument has this name.
 bool reduction_named(Str name, Reduction *reduction);
 const char *reduction_name(ReductionKind kind);

@@ -1,5 +1,6 @@
 // The reductions as methods of frames, Series, Indexes and arrays.
 #include "compiler/pandas/core/scalar.h"
+#include "compiler/pandas/core/trace.h"
 #include "compiler/pandas/group/reduce.h"
 #include "compiler/pandas/registry.h"
 
@@ -60,6 +61,15 @@ Frame *frame_reducible(Vm *vm, const Call *call, const Frame *frame) {
     return frame_copy(vm, frame);
 }
 
+// A traced function's Series of values that vary, such as a row or `group.sum()`, is a row of cells.
+static Value *reduce_varying_cells(Vm *vm, const Frame *series, Reduction reduction) {
+    Cols cells = {0};
+    if (!frame_labelled_cells(vm, series, &cells))
+        return NULL;
+    return scalar_new(
+        vm, frame_reduce_across(vm, frame_with(vm, trace_frame(vm), &frame_class, cells), reduction));
+}
+
 static Value *reduce_vector(Vm *vm, const Frame *vector, Reduction reduction) {
     ReductionKind kind = reduction.kind;
     Col col = vector->columns.items[0];
@@ -68,6 +78,9 @@ static Value *reduce_vector(Vm *vm, const Frame *vector, Reduction reduction) {
             return py_length(vm, frame_result(vm, frame_unique(vm, vector, vector->columns)));
         return py_refuse(vm, "MultiIndex.%s", reduction_name(kind));
     }
+    if (trace_frame(vm) && vector->rows->kind == REL_ROWS &&
+        !expr_is_valid_over(vm->ir, col.expr, vector->rows))
+        return reduce_varying_cells(vm, vector, reduction);
     if ((kind == REDUCE_LABEL_OF_MIN || kind == REDUCE_LABEL_OF_MAX) && vector->index.count > 1) {
         Values label = {0};
         for (size_t i = 0; i < vector->index.count; i++)
@@ -170,7 +183,6 @@ static Value *quantile(Vm *vm, const Call *call) {
 #define TOTAL PLAIN ", min_count: int = 0"
 #define SPREAD "axis: axis = ..., skipna: bool = True, ddof: int = 1, numeric_only: bool = False"
 #define TRUTH "axis: axis = ..., bool_only: bool = False, skipna: bool = True"
-#define INTERPOLATION "interpolation: linear|lower|higher|nearest|midpoint = 'linear'"
 
 enum {
     BOTH = ON_BOTH | PER_GROUP,
@@ -201,8 +213,8 @@ const Method reduction_methods[] = {
     {"count", "axis: axis = 0, numeric_only: bool = False", reduce, BOTH, REDUCE_COUNT},
     {"nunique", "axis: axis = 0, dropna: bool = True", reduce, ON_FRAME | PER_GROUP, REDUCE_DISTINCT},
     {"nunique", "dropna: bool = True", reduce, ONE_COLUMN, REDUCE_DISTINCT},
-    {"quantile", "q = 0.5, " INTERPOLATION, quantile, ON_SERIES | PER_GROUP},
-    {"quantile", "q = 0.5, axis: axis = 0, numeric_only: bool = False, " INTERPOLATION, quantile,
+    {"quantile", "q = 0.5, " INTERPOLATION_PARAMETER, quantile, ON_SERIES | PER_GROUP},
+    {"quantile", "q = 0.5, axis: axis = 0, numeric_only: bool = False, " INTERPOLATION_PARAMETER, quantile,
      ON_FRAME | PER_GROUP},
     {0},
 };

@@ -1,0 +1,11 @@
+// pd.Grouper, and keys that are times.
+#pragma once
+
+#include "compiler/pandas/group/groupby.h"
+
+extern const Class grouper_class;
+
+// Adds the key that a Grouper describes, with its bins if it has a frequency.
+void grouper_add_key(Vm *vm, const Value *grouper, GroupBy *by);
+// A group's name, to be compared with `key`: text is read as a time if the key is one.
+Col grouper_sought(Vm *vm, Col key, Value *name);
