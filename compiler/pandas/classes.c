@@ -2,6 +2,7 @@
 #include "compiler/pandas/compute/compute.h"
 #include "compiler/pandas/core/real_names.h"
 #include "compiler/pandas/core/scalar.h"
+#include "compiler/pandas/group/group.h"
 #include "compiler/pandas/io/io.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/pandas/select/select.h"
@@ -66,7 +67,7 @@ static Value *frame_invoke(Vm *vm, const Call *call) {
     .priority = 2, .in_place = frame_in_place, .unary = frame_unary, .length = frame_len, .contains = frame_contains, \
     .get_item = frame_get_item, .set_item = frame_set_item, .get_attribute = frame_get_attribute, \
     .set_attribute = frame_set_attribute, .suggest = frame_suggest, .iterate = frame_iterate, .invoke = frame_invoke, \
-    .assigned = frame_assigned
+    .assigned = frame_assigned, .varies = frame_varies, .intercept = per_group_call
 
 const Class frame_class = {"DataFrame", "pandas", FRAME_SLOTS, .receiver = ON_FRAME, .unsupported = REAL_FRAME_NAMES,
                            .constructor = &frame_constructor};

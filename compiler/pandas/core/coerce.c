@@ -46,6 +46,16 @@ static const Expr *doubt_holds(Vm *vm, const Doubt *last) {
     return ir_any(vm->ir, reasons);
 }
 
+void cols_settle(Vm *vm, Cols cols) {
+    // Questions that have all been made before the first is asked share a statement.
+    for (size_t i = 0; i < cols.count; i++) {
+        if (cols.items[i].dtype.doubt)
+            doubt_holds(vm, cols.items[i].dtype.doubt);
+    }
+    for (size_t i = 0; i < cols.count; i++)
+        cols.items[i] = col_settle(vm, cols.items[i]);
+}
+
 Col col_settle(Vm *vm, Col col) {
     const Doubt *doubt = col.dtype.doubt;
     col.dtype.doubt = NULL;

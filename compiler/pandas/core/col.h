@@ -104,6 +104,8 @@ Col col_float_if(Vm *vm, Col col, const Rel *rows, const Expr *condition);
 const Doubt *doubt_either(Vm *vm, const Doubt *a, const Doubt *b);
 // Asks whatever decides the dtype. Needed only where text, labels or dtypes would show it.
 Col col_settle(Vm *vm, Col col);
+// The same for several, in place.
+void cols_settle(Vm *vm, Cols cols);
 
 // Converts the columns, in place, to the dtype that pandas gives their concatenation: DT_OBJECT if nothing
 // else holds them all. A missing constant takes any dtype.

@@ -43,8 +43,7 @@ bool frame_fetch(Vm *vm, const Frame *frame, Cols cols, Purpose purpose, const c
         return false;
     if (frame->grouping)
         return refuse_per_group(vm);
-    for (size_t i = 0; i < cols.count; i++)
-        cols.items[i] = col_settle(vm, cols.items[i]);
+    cols_settle(vm, cols);
     Fetch fetch = {{frame->rows, cols_exprs(vm, cols), frame->order}, purpose, reason};
     return !py_failed(vm) && vm->backend->fetch(vm->backend, &fetch, vm->heap, table);
 }

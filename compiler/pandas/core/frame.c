@@ -80,11 +80,15 @@ Frame *frame_with(Vm *vm, const Frame *frame, const Class *cls, Cols columns) {
     copy->column_levels.capacity = 0;
     copy->is_selection = false;
     copy->owner = NULL;
+    copy->group_name = NULL;
     return copy;
 }
 
 Frame *frame_copy(Vm *vm, const Frame *frame) {
-    return frame ? frame_with(vm, frame, frame->base.cls, frame->columns) : NULL;
+    Frame *copy = frame ? frame_with(vm, frame, frame->base.cls, frame->columns) : NULL;
+    if (copy)
+        copy->group_name = frame->group_name;
+    return copy;
 }
 
 Frame *frame_series(Vm *vm, const Frame *frame, Col col) {

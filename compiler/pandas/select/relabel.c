@@ -197,6 +197,8 @@ static Value *set_names(Vm *vm, const Call *call) {
 
 static Value *get_name(Vm *vm, const Call *call) {
     const Frame *frame = self_frame(call);
+    if (frame->group_name)
+        return frame->group_name;
     return frame->columns.count == 1 ? col_label(vm, frame->columns.items[0]) : vm->none;
 }
 

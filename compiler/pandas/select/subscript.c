@@ -166,6 +166,8 @@ static bool has_label(Vm *vm, Frame *frame, Value *label) {
 Value *frame_get_attribute(Vm *vm, Value *self, Str name) {
     Frame *frame = as_frame(self);
     Value *label = py_str(vm, name);
+    if (frame->group_name && str_is(name, "name"))
+        return frame->group_name;
     bool has_names =
         is_dataframe(self) || (is_series(self) && col_plain(frame->index.items[0]).dtype.kind == DT_STR &&
                                !frame->grouping && !str_starts_with(name, STR("_")));
