@@ -1,11 +1,43 @@
-// What Python's functions and methods do to a value that varies, and a Scalar's own methods.
+// Applying the script's functions and mappings to each value or each row.
 #pragma once
 
-#include "compiler/pandas/core/scalar.h"
+#include "compiler/pandas/core/frame.h"
 
-extern const Method scalar_methods[];
+// Which results become several columns.
+typedef enum Spread {
+    SPREAD_NOTHING,
+    SPREAD_SERIES,
+    SPREAD_COLLECTIONS, // lists, tuples and dicts too
+} Spread;
 
-// The slots of `scalar_class`.
-Value *traced_length(Vm *vm, Value *self);
-Value *traced_attribute(Vm *vm, Value *self, Str name);
-Value *traced_call(Vm *vm, const char *name, const Arguments *arguments);
+typedef struct Application {
+    const Frame *frame;
+    Cols inputs;
+    Value *function;
+    Arguments more; // passed after the value or the row
+    // Calls the function on a row's `cells`, which has one for each input. By default the only cell is the
+    // argument.
+    Value *(*call)(Vm *vm, const struct Application *application, Values cells);
+    const void *user;
+    size_t numpy_inputs; // so many of the first inputs come as NumPy's numbers, and not as Python's
+    bool skips_missing;  // `na_action="ignore"`
+    Spread spread;
+} Application;
+
+// A Series with no name, or a DataFrame if the results spread. The function is traced if it can be, and
+// otherwise run on each row as a fallback.
+Frame *application_run(Vm *vm, const Application *application);
+// Calls the function with `first` and the application's further arguments.
+Value *application_call(Vm *vm, const Application *application, Value *first);
+
+// `series.map(mapper)`, for a function, a dict or a Series.
+Col col_map(Vm *vm, const Frame *frame, Col col, Value *mapper, const Arguments *more, bool skips_missing);
+// The one of `values` whose partner in `keys` equals `col`, or missing. Missing keys match.
+Col col_translate(Vm *vm, Col col, Values keys, Values values);
+// Whether `col` equals any of `keys`, none of which is missing.
+const Expr *col_is_among(Vm *vm, Col col, Values keys);
+
+// What a function gets from `apply(axis=1)`: a Series of these cells, which may vary.
+Value *row_new(Vm *vm, Values labels, Values cells, Value *name);
+// False for any other value.
+bool row_parts(const Value *value, Values *labels, Values *cells);

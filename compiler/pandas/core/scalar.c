@@ -1,6 +1,7 @@
+// The Scalar class: what it takes to know one, and the operators that spare the need.
 #include "compiler/pandas/core/scalar.h"
 
-#include "compiler/pandas/apply/apply.h"
+#include "compiler/pandas/apply/traced.h"
 #include "compiler/pandas/compute/compute.h"
 #include "compiler/pandas/core/object.h"
 #include "compiler/pandas/core/trace.h"
@@ -12,6 +13,10 @@ static Value *make_scalar(Vm *vm, Col col, bool native) {
     // Only a number has manners of its own once it is known.
     if (col.expr->kind == EXPR_CONSTANT && !col.dtype.doubt && (native || !dtype_is_numeric(col.dtype)))
         return value_of_datum(vm, col.expr->constant, col.dtype);
+    if (native && dtype_is_number(col.dtype)) {
+        col.dtype.bits = 0;
+        col.dtype.is_unsigned = false;
+    }
     Scalar *scalar = NEW_VALUE(vm, Scalar, &scalar_class);
     scalar->col = col;
     scalar->native = native;
@@ -81,7 +86,7 @@ static bool scalar_hash(Vm *vm, Value *self, uint64_t *hash) {
     return plain && py_hash(vm, plain, hash);
 }
 
-// Python's truth: NaN and NaT are true, like any object but zero and emptiness.
+// Python's truth: NaN and NaT are true, like any object but zero and emptiness. A missing date is None.
 static const Expr *truth_of(Vm *vm, Col col) {
     Ir *ir = vm->ir;
     const Expr *value = col.expr;
@@ -93,13 +98,17 @@ static const Expr *truth_of(Vm *vm, Col col) {
         value = IR(ir, LIST_LENGTH, value);
     }
     if (value->type == TYPE_TIMESTAMP)
-        return ir_bool(ir, true);
+        return col.dtype.kind == DT_DATE ? ir_is_known(ir, value) : ir_bool(ir, true);
     const Expr *nothing = value->type == TYPE_TEXT ? ir_text(ir, STR("")) : ir_int(ir, 0);
     return IR(ir, NOT, ir_is_true(ir, IR(ir, EQUAL, value, nothing)));
 }
 
 static bool scalar_truth(Vm *vm, Value *self, bool *truth) {
     if (scalar_varies(self)) {
+        Dtype dtype = as_scalar(self)->col.dtype;
+        self = dtype.masked || dtype.kind == DT_OBJECT ? traced_narrow(vm, self) : self;
+        if (!self || !py_varies(self))
+            return py_truth(vm, self, truth);
         const Expr *condition = truth_of(vm, as_scalar(self)->col);
         return !py_failed(vm) && trace_decide(vm, condition, truth);
     }
@@ -119,26 +128,32 @@ static bool is_known(const Value *value) {
     return !as_scalar(value) || as_scalar(value)->col.expr->kind == EXPR_CONSTANT;
 }
 
-// Computes a formula of constants at once, so that a loop that accumulates does not build a tower.
-static Col computed_now(Vm *vm, Col col) {
+// A formula of constants is computed at once, so that a loop that accumulates does not build a tower.
+Value *scalar_from(Vm *vm, Col col, Values operands, bool native) {
+    bool computes = col.expr->kind != EXPR_CONSTANT && !py_failed(vm);
+    for (size_t i = 0; i < operands.count; i++)
+        computes &= is_known(operands.items[i]);
     Datum datum;
-    if (col.expr->kind != EXPR_CONSTANT && !py_failed(vm) && vm->backend->ask(vm->backend, col.expr, &datum))
+    if (computes && vm->backend->ask(vm->backend, col.expr, &datum))
         col.expr = ir_constant(vm->ir, datum);
-    return col;
+    return make_scalar(vm, col, native);
+}
+
+bool scalar_is_numpy(const Value *value) {
+    return as_scalar(value) && is_numpy_number(as_scalar(value));
 }
 
 static Value *scalar_binary(Vm *vm, Operator op, Value *left, Value *right) {
     if (as_frame(left) || as_frame(right))
-        return vm->not_implemented;
-    bool varies = py_varies(left) || py_varies(right);
-    if (varies && (!value_is_scalar(left) || !value_is_scalar(right) || (op == PY_MODULO && py_is_str(left))))
-        return vm->not_implemented;
-    if (!varies && !(is_quantity(left) && is_quantity(right)))
+        return traced_may_meet_frame(vm, VALUES(left, right)) ? vm->not_implemented : NULL;
+    if (py_varies(left) || py_varies(right))
+        return traced_binary(vm, op, left, right);
+    if (!is_quantity(left) || !is_quantity(right))
         return py_binary(vm, op, py_resolve(vm, left), py_resolve(vm, right));
-    bool native = (!as_scalar(left) || as_scalar(left)->native) && (!as_scalar(right) || as_scalar(right)->native);
+    bool native = !scalar_is_numpy(left) && !scalar_is_numpy(right);
     Operation operation = {op, .as_python = native};
     Col result = col_operate(vm, NULL, operation, col_of_value(vm, left), col_of_value(vm, right));
-    return make_scalar(vm, is_known(left) && is_known(right) ? computed_now(vm, result) : result, native);
+    return scalar_from(vm, result, VALUES(left, right), native);
 }
 
 static Value *scalar_unary(Vm *vm, UnaryOperator op, Value *self) {
@@ -146,8 +161,7 @@ static Value *scalar_unary(Vm *vm, UnaryOperator op, Value *self) {
     Col col = scalar->col;
     if (scalar->native && col.dtype.kind == DT_BOOL)
         col = col_of(ir_cast(vm->ir, col.expr, TYPE_INT));
-    col = col_unary(vm, op, col);
-    return make_scalar(vm, is_known(self) ? computed_now(vm, col) : col, scalar->native);
+    return scalar_from(vm, col_unary(vm, op, col), VALUES(self), scalar->native);
 }
 
 static void scalar_assigned(Vm *vm, Value *self, Str name) {
@@ -166,7 +180,7 @@ const Class scalar_class = {
     .truth = scalar_truth,
     .hash = scalar_hash,
     .binary = scalar_binary,
-    .priority = 1,
+    .priority = 3, // above a frame's, which must not meet a single row's value
     .unary = scalar_unary,
     .length = traced_length,
     .get_attribute = traced_attribute,

@@ -15,5 +15,9 @@ extern const Class scalar_class;
 // NULL if an error has been recorded.
 Value *scalar_new(Vm *vm, Col col);
 Value *scalar_native(Vm *vm, Col col);
+// Either of those, for a formula of `operands`.
+Value *scalar_from(Vm *vm, Col col, Values operands, bool native);
+// Whether the value is one of NumPy's numbers or booleans.
+bool scalar_is_numpy(const Value *value);
 // NULL for any other value.
 const Scalar *as_scalar(const Value *value);
