@@ -65,8 +65,7 @@ static bool add_details(Vm *vm, Text *out, const Call *call, Frame *frame, Exprs
     bool is_long = frame_is_table(frame) && length > option_int(vm, "display.max_info_rows");
     bool shows_counts = arg(call, "show_counts") ? arg_bool(call, "show_counts") : !is_wide && !is_long;
     bool is_verbose = arg(call, "verbose") ? arg_bool(call, "verbose") : !is_wide;
-    for (size_t i = 0; i < width; i++)
-        frame->columns.items[i] = col_settle(vm, frame->columns.items[i]);
+    cols_settle(vm, frame->columns);
     Str first = display_value(vm, col_label(vm, frame->columns.items[0]), false);
     if (is_verbose && frame_is_table(frame))
         text_printf(out, "\nData columns (total %zu columns):\n", width);

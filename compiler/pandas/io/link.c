@@ -1,6 +1,7 @@
 // Connections: sharing a database's one transaction, and running statements.
 #include "compiler/pandas/io/link.h"
 
+#include "compiler/pandas/io/url.h"
 #include "compiler/pandas/io/words.h"
 
 #include <string.h>
@@ -25,22 +26,22 @@ static Transaction *transaction_of(Vm *vm, const Link *link) {
     return map_get(transactions, link->database);
 }
 
-Link *link_open(Vm *vm, const Class *cls, size_t size, Library library, Value *url) {
+Link *link_open(Vm *vm, const Class *cls, Library library, Value *url) {
     if (!url)
         return NULL;
-    Link *link = (Link *)value_alloc(vm, cls, size);
+    Link *link = NEW_VALUE(vm, Link, cls);
     link->database = vm->backend->connect(vm->backend, py_is_none(url) ? NULL : text_of(url).bytes);
     link->url = url;
     link->library = library;
-    link->autocommit = cls == &engine_class;
+    link->autocommit = cls == &engine_class || library == LIBRARY_DUCKDB;
     return link->database ? link : NULL;
 }
 
 Link *link_of(Vm *vm, Value *con) {
     if (con && value_is(con, &link_class))
         return (Link *)con;
-    if (con && py_is_str(con))
-        return link_open(vm, &engine_class, sizeof(Link), LIBRARY_SQLALCHEMY, con);
+    if (con && (py_is_str(con) || con->cls == &url_class))
+        return link_open(vm, &engine_class, LIBRARY_SQLALCHEMY, url_text(vm, con));
     fail(vm->context, "TypeError", "con must be a connection, an engine or a URL, not %s",
          py_type_name(con ? con : vm->none));
     return NULL;
@@ -54,6 +55,10 @@ bool link_blame(Vm *vm, const Link *link) {
         return false;
     error->exception = arena_printf(&vm->context->error_arena, "%s.%s", library_name(link->library),
                                     error->exception + sizeof(prefix) - 1);
+    // DuckDB's classes are named after the word that starts the message.
+    Str word = {error->message, strcspn(error->message, " ")};
+    if (link->library == LIBRARY_DUCKDB && names_include("Binder Catalog Constraint Conversion Parser", word))
+        error->exception = arena_printf(&vm->context->error_arena, "duckdb.%.*sException", STR_ARGS(word));
     return false;
 }
 
@@ -71,7 +76,8 @@ static bool refuse_second_connection(Vm *vm) {
     return context_hint(vm->context, "pass the connection that made the changes, or commit them first");
 }
 
-bool link_will_read(Vm *vm, Link *link, Str subject) {
+// `subject` is the SQL or the table's name.
+static bool link_will_read(Vm *vm, const Link *link, Str subject) {
     const Transaction *transaction = transaction_of(vm, link);
     for (size_t i = 0; transaction->owner != link && i < transaction->changed.count; i++) {
         if (sql_mentions(subject, transaction->changed.items[i]))
@@ -260,6 +266,11 @@ Frame *link_read(Vm *vm, Link *link, const Statement *statement) {
     if (!source)
         link_blame(vm, link);
     return source ? frame_scan(vm, source) : NULL;
+}
+
+bool link_find_table(Vm *vm, Link *link, TableName name, const Source **source) {
+    return link_will_read(vm, link, name.name) &&
+           vm->backend->find_table(vm->backend, link->database, name, source);
 }
 
 bool link_no_such_table(Vm *vm, const Link *link, TableName name, const char *exception) {

@@ -24,6 +24,8 @@ typedef struct Link {
     bool autocommit;     // statements outside an explicit transaction commit by themselves
     bool in_transaction; // as the library sees it
     bool closed;
+    bool connections_autocommit; // for an engine, which always commits for itself
+    struct Cursor *cursor;       // see `cursor_of`
 } Link;
 
 // What `sqlalchemy.text` gives.
@@ -33,27 +35,19 @@ typedef struct Clause {
     Value *parameters; // a dict of those already bound, or NULL
 } Clause;
 
-// `sqlalchemy.String(40)` and the like.
-typedef struct SqlType {
-    Value base;
-    const char *spelling; // "VARCHAR(40)"
-} SqlType;
-
-extern const Class link_class, engine_class, clause_class;
+extern const Class link_class, engine_class, dbapi_connection_class, clause_class;
+extern const Method sql_type_members[];
 
 // The module's name: "psycopg2".
 const char *library_name(Library library);
-// `size` is that of a Link, or of a struct that starts with one. `url` is as in a Link.
-Link *link_open(Vm *vm, const Class *cls, size_t size, Library library, Value *url);
+// `url` is as in a Link; a NULL one is passed through.
+Link *link_open(Vm *vm, const Class *cls, Library library, Value *url);
 // What pandas takes as `con`: a connection, an engine or a URL.
 Link *link_of(Vm *vm, Value *con);
-// The database's URL with its password, from a str or a `sqlalchemy.URL`.
-Value *url_text(Vm *vm, Value *url);
 // The spelling of a type given to `to_sql`: a class, an instance or text.
 const char *sql_type_spelling(Vm *vm, Value *type);
 
-// To be called before reading or changing anything. `subject` is the SQL or the table's name.
-bool link_will_read(Vm *vm, Link *link, Str subject);
+// To be called before changing anything. `table` is empty if it is not known.
 bool link_will_change(Vm *vm, Link *link, Str table);
 // Commits or rolls back.
 bool link_finish(Vm *vm, Link *link, TransactionStep step);
@@ -71,5 +65,7 @@ bool link_execute_many(Vm *vm, Link *link, Value *sql, Values parameter_sets, Re
 // The statement's rows: left in the database if it is a query, and otherwise fetched.
 Frame *link_read(Vm *vm, Link *link, const Statement *statement);
 Frame *frame_of_reply(Vm *vm, const Reply *reply);
+// Sets `*source` to NULL if there is no such table.
+bool link_find_table(Vm *vm, Link *link, TableName name, const Source **source);
 // Raises `exception` for a table that does not exist, suggesting a near name. Returns false.
 bool link_no_such_table(Vm *vm, const Link *link, TableName name, const char *exception);

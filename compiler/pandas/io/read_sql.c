@@ -129,16 +129,11 @@ static Value *read_query(Vm *vm, const Call *call, Link *link) {
     return finish_read(vm, call, frame);
 }
 
-static bool find_table(Vm *vm, Link *link, TableName name, const Source **source) {
-    return link_will_read(vm, link, name.name) &&
-           vm->backend->find_table(vm->backend, link->database, name, source);
-}
-
 static Value *read_sql_table(Vm *vm, const Call *call) {
     Link *link = link_of(vm, arg(call, "con"));
     TableName name = {arg(call, "schema") ? arg_str(call, "schema") : STR(""), arg_str(call, "table_name")};
     const Source *source = NULL;
-    if (!link || !find_table(vm, link, name, &source))
+    if (!link || !link_find_table(vm, link, name, &source))
         return NULL;
     if (!source)
         link_no_such_table(vm, link, name, "ValueError");
@@ -160,7 +155,7 @@ static Value *read_sql(Vm *vm, const Call *call) {
     TableName name = {STR(""), text_of(sql)};
     bool is_one_word = str_find(name.name, STR(" "), 0) < 0 && str_find(name.name, STR("\n"), 0) < 0;
     const Source *source = NULL;
-    if ((is_one_word || !sql_only_reads(name.name)) && !find_table(vm, link, name, &source))
+    if ((is_one_word || !sql_only_reads(name.name)) && !link_find_table(vm, link, name, &source))
         return NULL;
     if (source) {
         link->in_transaction |= link->library == LIBRARY_SQLALCHEMY && !link->autocommit;

@@ -15,29 +15,31 @@ static size_t offset_past(Str sql, Str closer, size_t from) {
     return found < 0 ? sql.length : (size_t)found + closer.length;
 }
 
+// The offset just after the comment, literal, name, keyword or other byte that is at `start`.
+static size_t token_end(Str sql, size_t start) {
+    Str rest = str_slice(sql, start, sql.length);
+    char first = rest.bytes[0];
+    if (str_starts_with(rest, STR("--")))
+        return offset_past(sql, STR("\n"), start);
+    if (str_starts_with(rest, STR("/*")))
+        return offset_past(sql, STR("*/"), start + 2);
+    if (first == '\'' || first == '"' || first == '`')
+        return offset_past(sql, str_slice(rest, 0, 1), start + 1);
+    size_t end = start + 1;
+    while (is_word_byte(first) && end < sql.length && is_word_byte(sql.bytes[end]))
+        end++;
+    return end;
+}
+
 bool sql_next_word(Str sql, size_t *offset, Str *word) {
     while (*offset < sql.length) {
         size_t start = *offset;
-        Str rest = str_slice(sql, start, sql.length);
-        char first = rest.bytes[0];
-        if (str_starts_with(rest, STR("--"))) {
-            *offset = offset_past(sql, STR("\n"), start);
-        } else if (str_starts_with(rest, STR("/*"))) {
-            *offset = offset_past(sql, STR("*/"), start + 2);
-        } else if (first == '\'') {
-            *offset = offset_past(sql, STR("'"), start + 1);
-        } else if (first == '"' || first == '`') {
-            *offset = offset_past(sql, str_slice(rest, 0, 1), start + 1);
-            *word = str_slice(sql, start + 1, *offset > start + 1 ? *offset - 1 : *offset);
+        char first = sql.bytes[start];
+        *offset = token_end(sql, start);
+        size_t quotes = (first == '"' || first == '`') && *offset > start + 1;
+        *word = str_slice(sql, start + quotes, *offset - quotes);
+        if (quotes || is_word_byte(first))
             return true;
-        } else if (is_word_byte(first)) {
-            while (*offset < sql.length && is_word_byte(sql.bytes[*offset]))
-                ++*offset;
-            *word = str_slice(sql, start, *offset);
-            return true;
-        } else {
-            ++*offset;
-        }
     }
     return false;
 }
@@ -93,6 +95,32 @@ bool sql_next_target(Str sql, size_t *offset, Str *table) {
             expected = true;
         else if (expected && !is_schema && !sql_word_is(*table, "FROM IF NOT EXISTS ONLY"))
             return true;
+    }
+    return false;
+}
+
+// A trigger's body has semicolons of its own, and ends in END.
+static bool is_unfinished_trigger(Str sql) {
+    bool is_trigger = sql_starts_with(sql, "CREATE") && sql_mentions(sql, STR("TRIGGER"));
+    Str last = STR("");
+    Str word;
+    for (size_t offset = 0; is_trigger && sql_next_word(sql, &offset, &word);)
+        last = word;
+    return is_trigger && !sql_word_is(last, "END");
+}
+
+bool sql_next_statement(Str script, size_t *offset, Str *statement) {
+    for (size_t start = *offset; *offset < script.length;) {
+        bool is_semicolon = script.bytes[*offset] == ';';
+        *offset = token_end(script, *offset);
+        *statement = str_slice(script, start, *offset - is_semicolon);
+        if (*offset < script.length && (!is_semicolon || is_unfinished_trigger(*statement)))
+            continue;
+        size_t inside = 0;
+        Str word;
+        if (sql_next_word(*statement, &inside, &word))
+            return true;
+        start = *offset;
     }
     return false;
 }

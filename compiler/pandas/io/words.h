@@ -16,3 +16,5 @@ bool sql_is_query(Str sql);
 bool sql_only_reads(Str sql);
 // Steps through the tables that a statement may change, from `*offset` = 0.
 bool sql_next_target(Str sql, size_t *offset, Str *table);
+// Steps through the statements that semicolons separate, from `*offset` = 0.
+bool sql_next_statement(Str script, size_t *offset, Str *statement);
