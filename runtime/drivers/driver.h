@@ -26,6 +26,7 @@ typedef struct Request {
     bool from_script; // so an overflow is the database's DataError, and not pandas' OverflowError
     bool serial;      // rows must be read in the same order every time
     bool provisional; // with `has_savepoints`, `recover` undoes it until a statement that is not succeeds
+    bool describing;  // lets the driver keep notes of its own in each field's `native_type`
     // The types of the leading columns to read. If NULL, all are read and `reply.fields` describes them.
     const Type *types;
     size_t width;
@@ -71,8 +72,8 @@ struct Driver {
     bool (*describe_query)(Connection *connection, Str sql, Arena *arena, Fields *fields);
     bool (*list_tables)(Connection *connection, Str schema, bool views, Arena *arena, TableNames *names);
     // Keeps others from replacing the source's tables until the transaction ends. Sets `*replaced` to the
-    // name of one that the snapshot is already too old to read, or to NULL. May be NULL where that cannot
-    // happen.
+    // name of one that the snapshot is already too old to read, or to NULL. With no source, only looks at the
+    // tables used so far. The function is NULL where that cannot happen.
     bool (*hold)(Connection *connection, const Source *source, Arena *arena, const char **replaced);
 
     // Bulk loading of a temporary table, provisionally. Nothing else may run until it ends.

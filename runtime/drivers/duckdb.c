@@ -168,6 +168,19 @@ static duckdb_state configure(const Duck *self, duckdb_config config) {
     return state;
 }
 
+// In DuckDB 1.5 this optimizer gives wrong rows when a row number is both filtered on and read.
+static bool disable_faulty_optimizer(Duck *self) {
+    Arena *scratch = arena_open_child(&self->base.context->arena);
+    Table found;
+    bool ok =
+        connection_query(&self->base,
+                         STR("SELECT name FROM duckdb_optimizers() WHERE name = 'top_n_window_elimination'"),
+                         scratch, &found) &&
+        (found.length == 0 || command(self, "SET disabled_optimizers = 'top_n_window_elimination'"));
+    arena_close_child(scratch);
+    return ok;
+}
+
 static bool duck_open(Connection *connection, bool create) {
     Duck *self = (Duck *)connection;
     const char *path = connection->url->database;
@@ -187,7 +200,7 @@ static bool duck_open(Connection *connection, bool create) {
     if (!opened || duckdb_connect(self->database, &self->link) != DuckDBSuccess)
         return fail_open(self);
     start_watching(self);
-    return command(self, "SET TimeZone = 'UTC'");
+    return command(self, "SET TimeZone = 'UTC'") && disable_faulty_optimizer(self);
 }
 
 static void abandon_load(Duck *self) {

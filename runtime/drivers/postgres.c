@@ -275,13 +275,14 @@ static bool postgres_end(Connection *connection, bool commit) {
     return false;
 }
 
-// Each `native_type` is left as the type's number and modifier, for `postgres_describe_query` to look up.
-static Fields result_fields(Arena *arena, const PGresult *result) {
+// When describing, `native_type` is the type's number and modifier, for `postgres_describe_query` to look up.
+static Fields result_fields(const Request *request, const PGresult *result) {
+    Arena *arena = request->arena;
     Fields fields = {0};
     for (int i = 0; i < PQnfields(result); i++) {
         Field field = {.name = str_copy(arena, str_of(PQfname(result, i))), .nullable = true};
         postgres_classify(PQftype(result, i), &field);
-        if (field.storage == STORED_OTHER)
+        if (request->describing && field.storage == STORED_OTHER)
             field.native_type = arena_printf(arena, "%u, %d", PQftype(result, i), PQfmod(result, i));
         PUSH(arena, fields, field);
     }
@@ -307,7 +308,7 @@ static bool receive_rows(Postgres *self, Request *request, Arena *scratch) {
     if (request->types && (size_t)PQnfields(self->result) < request->width)
         return fail_internal(context, "PostgreSQL returned too few columns");
     Receiver receiver =
-        receiver_start(request, request->types ? (Fields){0} : result_fields(request->arena, self->result));
+        receiver_start(request, request->types ? (Fields){0} : result_fields(request, self->result));
     while (PQresultStatus(self->result) == PGRES_SINGLE_TUPLE) {
         if (!context_may_continue(context) || !receive_row(self, &receiver, scratch) ||
             !next_result(self, true))

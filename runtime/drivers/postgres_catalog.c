@@ -144,7 +144,7 @@ static bool name_types(Connection *connection, Arena *arena, Fields fields) {
 
 bool postgres_describe_query(Connection *connection, Str sql, Arena *arena, Fields *fields) {
     const char *probe = arena_printf(arena, "SELECT * FROM (%.*s) AS q LIMIT 0", STR_ARGS(sql));
-    Request request = {.sql = str_of(probe), .from_script = true, .arena = arena};
+    Request request = {.sql = str_of(probe), .from_script = true, .describing = true, .arena = arena};
     if (!connection->driver->run(connection, &request))
         return false;
     *fields = request.reply.fields;
@@ -168,14 +168,17 @@ bool postgres_list_tables(Connection *connection, Str schema, bool views, Arena 
 }
 
 bool postgres_hold(Connection *connection, const Source *source, Arena *arena, const char **replaced) {
-    // Planning a query locks every table under it, through views and partitions.
     Text sql = {arena};
-    text_add(&sql, "SELECT FROM ");
-    if (source->table.name.length)
-        sql_add_table(&sql, connection->dialect, source->table);
-    else
-        text_printf(&sql, "(%.*s) AS q", STR_ARGS(source->sql));
-    text_add(&sql, " LIMIT 0;\n" FIND_REPLACED);
+    // Planning a query locks every table under it, through views and partitions.
+    if (source) {
+        text_add(&sql, "SELECT FROM ");
+        if (source->table.name.length)
+            sql_add_table(&sql, connection->dialect, source->table);
+        else
+            text_printf(&sql, "(%.*s) AS q", STR_ARGS(source->sql));
+        text_add(&sql, " LIMIT 0;\n");
+    }
+    text_add(&sql, FIND_REPLACED);
     Table rows;
     if (!connection_query(connection, text_str(&sql), arena, &rows))
         return false;

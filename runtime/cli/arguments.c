@@ -1,0 +1,153 @@
+// Parses the command line. Options come before the script, and all that follows it is the script's own.
+#include "runtime/cli/arguments.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char help[] =
+    "Runs a pandas script inside the database that holds its tables.\n"
+    "\n"
+    "usage: downframe run     [OPTIONS] SCRIPT [ARG...]   run it\n"
+    "       downframe compile [OPTIONS] SCRIPT [ARG...]   print the SQL of its writes\n"
+    "       downframe explain [OPTIONS] SCRIPT [ARG...]   show each plan and where it runs\n"
+    "\n"
+    "  --db URL               redirect every connection: duckdb:///FILE, postgresql://...\n"
+    "  --no-fallback          refuse to pull a table's rows out to compute on them\n"
+    "  --fallback-limit ROWS  refuse to pull more rows than this (default 10000000)\n"
+    "  --local                compute everything here; databases only hold the rows\n"
+    "  --verify               compute each result both ways, and fail on a difference\n"
+    "  --report FILE          write steps, statements, rows and the outcome as JSON\n"
+    "  -v, -q                 log each statement; log nothing but errors\n"
+    "  --help, --version\n"
+    "\n"
+    "example: downframe run --db duckdb:///loans.duckdb --no-fallback loans.py\n"
+    "exit status: 0 done, 1 the script failed, 2 wrong usage, 3 unsupported\n";
+
+static const struct {
+    const char *name;
+    downframe_status (*call)(downframe_session *session, const downframe_script *script);
+} commands[] = {
+    {"run", downframe_run},
+    {"compile", downframe_compile},
+    {"explain", downframe_explain},
+};
+
+enum {
+    OPTION_DB = 256,
+    OPTION_LOCAL,
+    OPTION_VERIFY,
+    OPTION_NO_FALLBACK,
+    OPTION_FALLBACK_LIMIT,
+    OPTION_REPORT,
+    OPTION_VERSION,
+};
+
+static const struct option long_options[] = {
+    {"db", required_argument, NULL, OPTION_DB},
+    {"local", no_argument, NULL, OPTION_LOCAL},
+    {"verify", no_argument, NULL, OPTION_VERIFY},
+    {"no-fallback", no_argument, NULL, OPTION_NO_FALLBACK},
+    {"fallback-limit", required_argument, NULL, OPTION_FALLBACK_LIMIT},
+    {"report", required_argument, NULL, OPTION_REPORT},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, OPTION_VERSION},
+    {0},
+};
+
+// Quotes `word` only as far as it looks like a name, since the rest may be a URL with a password.
+static bool complain(const char *problem, const char *word) {
+    (void)fprintf(stderr, "error: %s%.*s\nhint: see `downframe --help`\n", problem, (int)strcspn(word, "=:"),
+                  word);
+    return false;
+}
+
+static bool parse_rows(const char *text, int64_t *rows) {
+    char *end = NULL;
+    errno = 0;
+    *rows = strtoll(text, &end, 10);
+    return (errno == 0 && end != text && !*end && *rows >= 0) ||
+           complain("--fallback-limit takes a count of rows, and not ", text);
+}
+
+static bool take_option(int option, const char *word, Arguments *arguments, int *exit_status) {
+    downframe_options *options = &arguments->options;
+    switch (option) {
+    case OPTION_DB:
+        options->database = optarg;
+        return true;
+    case OPTION_LOCAL:
+        options->local = true;
+        return true;
+    case OPTION_VERIFY:
+        options->verify = true;
+        return true;
+    case OPTION_NO_FALLBACK:
+        options->no_fallback = true;
+        return true;
+    case OPTION_FALLBACK_LIMIT:
+        return parse_rows(optarg, &options->fallback_limit);
+    case OPTION_REPORT:
+        arguments->report_path = optarg;
+        options->report = true;
+        return true;
+    case 'v':
+        options->log_level = DOWNFRAME_LOG_DETAIL;
+        return true;
+    case 'q':
+        options->log_level = DOWNFRAME_LOG_SCRIPT;
+        return true;
+    case 'h':
+        (void)fputs(help, stdout);
+        *exit_status = EXIT_SUCCESS;
+        return false;
+    case OPTION_VERSION:
+        (void)printf("downframe %s\n", downframe_version());
+        *exit_status = EXIT_SUCCESS;
+        return false;
+    case ':':
+        return complain("a value must follow ", word);
+    default:
+        return complain("unknown option ", word);
+    }
+}
+
+// Takes options up to the next word that is not one.
+static bool take_options(int count, char **words, Arguments *arguments, int *exit_status) {
+    while (optind < count) {
+        const char *word = words[optind];
+        int option = getopt_long(count, words, "+:hqv", long_options, NULL); // NOLINT(concurrency-mt-unsafe)
+        if (option == -1)
+            break;
+        if (!take_option(option, word, arguments, exit_status))
+            return false;
+    }
+    return true;
+}
+
+bool arguments_parse(int count, char **words, Arguments *arguments, int *exit_status) {
+    *arguments = (Arguments){.options = DOWNFRAME_OPTIONS_INIT};
+    *exit_status = EXIT_USAGE;
+    if (!take_options(count, words, arguments, exit_status))
+        return false;
+    if (optind >= count) {
+        (void)fputs(help, stderr);
+        return false;
+    }
+    const char *name = words[optind++];
+    for (size_t i = 0; i < sizeof commands / sizeof commands[0]; i++) {
+        if (strcmp(commands[i].name, name) == 0)
+            arguments->command = commands[i].call;
+    }
+    if (!arguments->command)
+        return complain("unknown command ", name);
+    if (!take_options(count, words, arguments, exit_status))
+        return false;
+    if (optind >= count)
+        return complain("a script must follow ", name);
+    arguments->script = (downframe_script){words[optind], NULL, (const char *const *)words + optind + 1,
+                                           (size_t)(count - optind - 1)};
+    return true;
+}

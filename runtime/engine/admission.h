@@ -1,0 +1,7 @@
+// Decides whether rows may leave a database, before any does.
+#pragma once
+
+#include "runtime/engine/placement.h"
+
+// Refuses what the options forbid, and gives notice of a fallback. `reason` is as in Fetch.
+bool admit(Placement *placement, Purpose purpose, const char *reason);

@@ -1,0 +1,178 @@
+// Connections and transactions.
+#include "runtime/engine/database.h"
+
+#include "runtime/engine/source.h"
+
+#include <string.h>
+
+enum {
+    MOST_RENEWALS = 20
+};
+
+Database *database_connect(Engine *engine, const char *url) {
+    Context *context = engine->context;
+    Arena *arena = &context->arena;
+    if (engine->options->database)
+        url = engine->options->database;
+    Database made = {engine, .snapshot = 1};
+    if (!url_parse(context, arena, url ? url : "duckdb:///:memory:", &made.url))
+        return NULL;
+    if (strcmp(made.url.dialect, "duckdb") == 0 && !*made.url.database)
+        made.url.database = ":memory:";
+    for (size_t i = 0; i < engine->databases.count; i++) {
+        if (url_equal(&engine->databases.items[i]->url, &made.url))
+            return engine->databases.items[i];
+    }
+    made.driver = driver_find(context, made.url.dialect);
+    if (!made.driver)
+        return NULL;
+    made.dialect = dialect_find(str_of(made.driver->dialect));
+    made.name = url_display(arena, &made.url);
+    made.place = made.driver->place(arena, &made.url);
+    Database *database = arena_copy(arena, &made, sizeof made);
+    PUSH(arena, engine->databases, database);
+    return database;
+}
+
+bool database_open(Database *database, bool create) {
+    if (!database_check_not_lost(database))
+        return false;
+    if (database->connection && !(create && database->connection->absent))
+        return true;
+    database_close(database);
+    database->connection = connection_new(database->engine->context, database->driver, &database->url);
+    if (database->driver->open(database->connection, create))
+        return true;
+    database_close(database);
+    return false;
+}
+
+void database_close(Database *database) {
+    if (database->connection)
+        database->driver->close(database->connection);
+    database->connection = NULL;
+}
+
+bool database_shares_place(const Database *a, const Database *b) {
+    return a == b || (a->driver == b->driver && a->place && b->place && strcmp(a->place, b->place) == 0);
+}
+
+SqlTarget database_target(const Database *database, Arena *arena) {
+    return (SqlTarget){database->engine->ir, arena, database->dialect};
+}
+
+static bool in_transaction(const Database *database) {
+    return database->connection && database->connection->in_transaction;
+}
+
+bool database_begin(Database *database) {
+    return database_open(database, false) &&
+           (in_transaction(database) || database->driver->begin(database->connection) ||
+            database_recover(database));
+}
+
+bool database_run(Database *database, Request *request) {
+    Engine *engine = database->engine;
+    if (context_failed(engine->context) || !context_may_continue(engine->context) ||
+        !database_open(database, false))
+        return false;
+    journal_begin_statement(engine->journal, database->name, request->sql);
+    double started = journal_clock();
+    bool ok = database->driver->run(database->connection, request);
+    journal_end_statement(engine->journal, database->name, request->sql, journal_clock() - started,
+                          request->fetched, request->reply.affected);
+    return ok || database_recover(database);
+}
+
+bool database_command(Database *database, Str sql, bool provisional) {
+    Request request = {sql, .provisional = provisional, .arena = engine_scratch(database->engine)};
+    bool ok = database_run(database, &request);
+    arena_close_child(request.arena);
+    return ok;
+}
+
+bool database_recover(Database *database) {
+    if (database->connection && !database->driver->recover(database->connection))
+        database_abandon(database);
+    return false;
+}
+
+bool database_is_fragile(const Database *database) {
+    return !database->driver->has_savepoints && database->changes.count > 0;
+}
+
+void database_note_change(Database *database, Change change) {
+    Arena *arena = &database->engine->context->arena;
+    size_t count = database->changes.count;
+    if (database->scripted &&
+        !(count && str_equal(database->changes.items[count - 1].table.name, change.table.name)))
+        PUSH(arena, database->changes, {{.name = str_copy(arena, change.table.name)}});
+}
+
+static void note_end(Database *database, bool committed) {
+    database->snapshot++;
+    database->called_functions = false;
+    sources_end_transaction(database, committed);
+}
+
+bool database_commit(Database *database) {
+    if (!in_transaction(database))
+        return true;
+    bool committed = database->driver->end(database->connection, true);
+    if (!committed)
+        database->driver->recover(database->connection);
+    note_end(database, committed);
+    return committed;
+}
+
+void database_rollback(Database *database) {
+    Context *context = database->engine->context;
+    Error error = context->error;
+    // If this fails, the connection is gone and the transaction with it.
+    if (in_transaction(database))
+        database->driver->end(database->connection, false);
+    context->error = error;
+    note_end(database, false);
+}
+
+void database_abandon(Database *database) {
+    database->lost = database->changes.count > 0;
+    database_rollback(database);
+}
+
+bool database_check_not_lost(Database *database) {
+    Context *context = database->engine->context;
+    if (!database->lost)
+        return true;
+    if (database->driver->has_savepoints)
+        return fail(context, "sqlalchemy.exc.OperationalError",
+                    "the transaction on %s was rolled back by an earlier failure", database->name);
+    refuse(context, "going on with a transaction on %s after a statement in it failed, which rolled it back",
+           database->name);
+    return context_hint(context, "catch the error outside the transaction, and begin another");
+}
+
+bool database_renew(Database *database, Str table, int attempt) {
+    Engine *engine = database->engine;
+    if (database->changes.count == 0 && attempt < MOST_RENEWALS) {
+        journal_note(engine->journal, LOG_NOTICE, engine->context->at,
+                     arena_printf(&engine->context->arena,
+                                  "another client has replaced %.*s, so reading goes on in a newer snapshot",
+                                  STR_ARGS(table)));
+        return database_commit(database);
+    }
+    fail(engine->context, "sqlalchemy.exc.OperationalError",
+         "another client replaced %.*s after this transaction began", STR_ARGS(table));
+    return context_hint(engine->context, "run the script again");
+}
+
+bool database_release_neighbours(Database *database) {
+    Engine *engine = database->engine;
+    for (size_t i = 0; i < engine->databases.count; i++) {
+        Database *other = engine->databases.items[i];
+        if (other != database && database_shares_place(other, database) && other->changes.count == 0 &&
+            !database_commit(other))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,45 @@
+// The Backend that a script runs against: the state of one run, which the files beside this one share.
+#pragma once
+
+#include "runtime/engine/journal.h"
+
+typedef enum Mode {
+    MODE_RUN,
+    MODE_COMPILE,
+    MODE_EXPLAIN,
+} Mode;
+
+typedef struct Engine {
+    Backend backend;
+    Context *context;
+    Ir *ir;
+    Mode mode;
+    const downframe_options *options;
+    Journal *journal;
+    VECTOR(Database *) databases;
+    Map answers;  // questions to the constants that answer them
+    Map verified; // the CHECKED nodes that have passed
+    Map shunned;  // questions that rode along in a statement that failed
+    VECTOR(struct Shape *) shapes;
+    size_t temporaries; // tables named so far
+    bool printed_sql;
+} Engine;
+
+// `engine` starts as all zeroes. Whatever else is given is borrowed.
+void engine_open(Engine *engine, Context *context, Mode mode, const downframe_options *options,
+                 Journal *journal);
+// Ends the transactions that the script left open.
+bool engine_finish(Engine *engine);
+// Closes the connections. Allocates nothing, so it may follow a failed allocation.
+void engine_close(Engine *engine);
+
+static inline Arena *engine_scratch(Engine *engine) {
+    return arena_open_child(&engine->context->arena);
+}
+
+// A name for a table of the engine's own. It lasts as long as the run.
+TableName engine_temporary_name(Engine *engine, const char *purpose);
+// Clears the error if the script would only meet it again by using the value in question. False if it stays.
+bool engine_forgive(Engine *engine);
+// A copy that lasts as long as the run.
+const Query *engine_keep_query(Engine *engine, const Query *query);

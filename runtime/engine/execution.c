@@ -1,0 +1,185 @@
+// Runs a plan's parts as SQL, and supplies their rows to the local executor.
+#include "runtime/engine/execution.h"
+
+#include "runtime/engine/upload.h"
+
+// More literal cells than this are bulk loaded, and not spelled out as VALUES.
+enum {
+    MOST_INLINE_CELLS = 4000
+};
+
+static bool enter_unanswered(Walk *walk, const Expr *expr) {
+    const Engine *engine = walk->user;
+    return !map_get(&engine->answers, expr);
+}
+
+static void warn_if_unordered(Walk *walk, const Expr *expr) {
+    Engine *engine = walk->user;
+    if (!expr_is_fallback_order(engine->ir, expr) || source_tracked(expr->rel->source)->warned)
+        return;
+    source_tracked(expr->rel->source)->warned = true;
+    journal_note(
+        engine->journal, LOG_WARNING, engine->context->at,
+        arena_printf(walk->arena,
+                     "this depends on the order of the rows that line %u read. They have none, so they are "
+                     "sorted by all their columns; read them with an ORDER BY to choose",
+                     expr->rel->source->span.line));
+}
+
+bool execution_plan(Placement *placement, Engine *engine, Arena *arena, const Query *query, bool only_scans) {
+    Sources sources = query_sources(arena, query, &engine->answers);
+    if (!sources_hold(engine, sources))
+        return false;
+    bool may_warn = false;
+    for (size_t i = 0; i < sources.count; i++)
+        may_warn |=
+            sources.items[i]->order == ORDER_BY_ALL_COLUMNS && !source_tracked(sources.items[i])->warned;
+    if (may_warn)
+        ir_walk_query(&(Walk){arena, enter_unanswered, warn_if_unordered, .user = engine}, query);
+    return placement_plan(placement, engine, arena, query, &engine->answers, only_scans);
+}
+
+static bool is_worth_uploading(const Plan *node) {
+    bool has_data = false;
+    for (size_t i = 0; node->kind == PLAN_ROWS && i < node->outputs.count; i++) {
+        const Expr *output = node->outputs.items[i].value;
+        if (upload_type(output->type) != output->type)
+            return false;
+        has_data |= output->kind == EXPR_DATA;
+    }
+    return has_data && (size_t)node->count * node->outputs.count > MOST_INLINE_CELLS;
+}
+
+// Turns literal rows into a scan of their upload.
+static bool upload_node(Placement *placement, Database *database, Plan *node) {
+    Ir *ir = placement->engine->ir;
+    Table rows;
+    const Source *source =
+        local_run(ir, node, NULL, placement->arena, &rows) ? upload_table(database, &rows) : NULL;
+    if (!source)
+        return false;
+    PUSH(placement->arena, placement->uploads, source);
+    node->kind = PLAN_SCAN;
+    node->source = source;
+    for (size_t i = 0; i < node->outputs.count; i++)
+        node->outputs.items[i].value = ir_field(ir, ir_scan(ir, source), i);
+    Text analyze = {placement->arena};
+    text_add(&analyze, "ANALYZE ");
+    sql_add_table(&analyze, database->dialect, source->table);
+    return database_command(database, text_str(&analyze), false);
+}
+
+bool execution_prepare(Placement *placement) {
+    // Parts in different databases may share literal rows, which must then stay literal.
+    for (size_t i = 1; i < placement->parts.count; i++) {
+        if (placement->parts.items[i].database != placement->parts.items[0].database)
+            return true;
+    }
+    for (size_t i = 0; i < placement->parts.count; i++) {
+        const Part *part = &placement->parts.items[i];
+        Plans nodes = plan_nodes(placement->arena, part->root);
+        for (size_t j = 0; j < nodes.count; j++) {
+            if (is_worth_uploading(nodes.items[j]) && !upload_node(placement, part->database, nodes.items[j]))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool execution_finish(Placement *placement, bool provisional) {
+    while (placement->uploads.count) {
+        if (!upload_drop(placement->uploads.items[--placement->uploads.count], provisional))
+            return false;
+    }
+    return true;
+}
+
+bool execution_is_serial(Arena *arena, const Plan *root) {
+    Plans nodes = plan_nodes(arena, root);
+    for (size_t i = 0; i < nodes.count; i++) {
+        const Plan *node = nodes.items[i];
+        if (node->kind != PLAN_SCAN || source_tracked(node->source)->pinned)
+            continue;
+        if (source_tracked(node->source)->serial)
+            return true;
+        for (size_t j = 0; node->source->order == ORDER_BY_ARRIVAL && j < node->outputs.count; j++) {
+            if (node->outputs.items[j].value->kind == EXPR_POSITION)
+                return true;
+        }
+    }
+    return false;
+}
+
+static Request request_for(Placement *placement, const Database *database, const Plan *node) {
+    Arena *arena = placement->arena;
+    return (Request){
+        .sql = sql_select(database_target(database, arena), node),
+        .serial = execution_is_serial(arena, node),
+        .types = output_types(arena, node),
+        .width = node->outputs.count,
+        .arena = arena,
+    };
+}
+
+bool execution_count(Placement *placement, const Part *part, int64_t *rows) {
+    Request request = request_for(placement, part->database, part->root);
+    request.sql = str_of(
+        arena_printf(placement->arena, "SELECT count(*) FROM (\n%.*s\n) AS counted", STR_ARGS(request.sql)));
+    request.types = (const Type[]){TYPE_INT};
+    request.width = 1;
+    if (!database_run(part->database, &request))
+        return false;
+    *rows = request.reply.rows.columns[0].integers[0];
+    return true;
+}
+
+typedef struct PartSupplier {
+    Supplier supplier;
+    Placement *placement;
+} PartSupplier;
+
+static Database *database_of(const Placement *placement, const Plan *node) {
+    for (size_t i = 0; i < placement->parts.count; i++) {
+        if (placement->parts.items[i].root == node)
+            return placement->parts.items[i].database;
+    }
+    return node->kind == PLAN_SCAN ? node->source->database : NULL;
+}
+
+static bool supplies(Supplier *supplier, const Plan *node) {
+    return database_of(((PartSupplier *)supplier)->placement, node) != NULL;
+}
+
+static bool supply(Supplier *supplier, const Plan *node, Sink *sink) {
+    Placement *placement = ((PartSupplier *)supplier)->placement;
+    Database *database = database_of(placement, node);
+    Request request = request_for(placement, database, node);
+    // A connection runs one statement at a time, and the sink may ask for another part.
+    bool is_only_use = placement->parts.count == 1 && placement->uploads.count == 0 && node->consumers <= 1;
+    request.sink = is_only_use ? sink : NULL;
+    request.arena = arena_open_child(placement->arena);
+    bool ok = database_run(database, &request) &&
+              (is_only_use || request.reply.rows.length == 0 || sink->accept(sink, &request.reply.rows));
+    arena_close_child(request.arena);
+    return ok;
+}
+
+bool execution_stream(Placement *placement, Sink *sink) {
+    PartSupplier parts = {{supplies, supply}, placement};
+    if (placement_home(placement))
+        return supply(&parts.supplier, placement->root, sink);
+    return local_stream(placement->engine->ir, placement->root, &parts.supplier, sink);
+}
+
+bool execution_gather(Placement *placement, Arena *arena, Table *rows) {
+    Database *home = placement_home(placement);
+    if (!home) {
+        PartSupplier parts = {{supplies, supply}, placement};
+        return local_run(placement->engine->ir, placement->root, &parts.supplier, arena, rows);
+    }
+    Request request = request_for(placement, home, placement->root);
+    request.arena = arena;
+    bool ok = database_run(home, &request);
+    *rows = request.reply.rows;
+    return ok;
+}

@@ -1,0 +1,110 @@
+// Fetches rows, and checks later that those which shaped a frame still hold.
+#include "runtime/engine/fetch.h"
+
+#include "runtime/engine/admission.h"
+#include "runtime/engine/execution.h"
+#include "runtime/engine/explain.h"
+#include "runtime/engine/questions.h"
+#include "runtime/engine/verify.h"
+
+// Rows that decided a frame's columns.
+typedef struct Shape {
+    const Query *query;
+    Table rows;
+    uint64_t snapshots; // the sum of its sources' snapshots, which grows if any does
+    Span span;
+} Shape;
+
+bool fetch_placed(Placement *placement, const Fetch *fetch, Arena *arena, Table *rows) {
+    Engine *engine = placement->engine;
+    if (engine->mode == MODE_EXPLAIN && placement->parts.count &&
+        !explain_placement(placement, "question", true))
+        return false;
+    return execution_prepare(placement) && admit(placement, fetch->purpose, fetch->reason) &&
+           execution_gather(placement, arena, rows) && execution_finish(placement, false) &&
+           verify_rows(placement, &fetch->query, NULL, rows);
+}
+
+bool fetch_rows(Engine *engine, const Fetch *fetch, Arena *arena, Table *rows) {
+    Arena *scratch = engine_scratch(engine);
+    Placement placement;
+    bool ok = execution_plan(&placement, engine, scratch, &fetch->query, engine->options->local) &&
+              fetch_placed(&placement, fetch, arena, rows);
+    arena_close_child(scratch);
+    return ok;
+}
+
+// 0 if the query reads no database, or can no longer be run.
+static uint64_t sum_snapshots(Engine *engine, const Query *query) {
+    Arena *scratch = engine_scratch(engine);
+    Sources sources = query_sources(scratch, query, &engine->answers);
+    uint64_t sum = 0;
+    bool is_stale = false;
+    for (size_t i = 0; i < sources.count; i++) {
+        sum += sources.items[i]->database->snapshot;
+        is_stale |= sources.items[i]->stale;
+    }
+    arena_close_child(scratch);
+    return is_stale ? 0 : sum;
+}
+
+static void remember_shape(Engine *engine, const Query *query, const Table *rows) {
+    Arena *arena = &engine->context->arena;
+    Shape shape = {.snapshots = sum_snapshots(engine, query), .span = engine->context->at};
+    if (shape.snapshots == 0)
+        return;
+    shape.query = engine_keep_query(engine, query);
+    shape.rows = (Table){NEW_ARRAY(arena, Column, rows->width), rows->width, rows->length};
+    for (size_t i = 0; i < rows->width; i++)
+        shape.rows.columns[i] = column_copy(arena, &rows->columns[i]);
+    PUSH(arena, engine->shapes, arena_copy(arena, &shape, sizeof shape));
+}
+
+bool fetch_for_script(Engine *engine, const Fetch *fetch, Arena *arena, Table *rows) {
+    if (!questions_settle(engine, &fetch->query) || !fetch_rows(engine, fetch, arena, rows))
+        return false;
+    if (fetch->purpose == FETCH_COLUMNS && engine->mode == MODE_RUN)
+        remember_shape(engine, &fetch->query, rows);
+    return true;
+}
+
+// The rows that a shape summarises. Any frame that it shaped is made from them.
+static const Rel *summarised_rows(const Rel *rel) {
+    for (const Rel *at = rel; at; at = rel_parent(at)) {
+        if (at->kind == REL_GROUP)
+            return at->inputs.items[0];
+    }
+    return rel;
+}
+
+static bool check_shape(Engine *engine, Shape *shape, Arena *arena) {
+    uint64_t snapshots = sum_snapshots(engine, shape->query);
+    if (snapshots == 0 || snapshots == shape->snapshots)
+        return true;
+    Table rows;
+    if (!fetch_rows(engine, &(Fetch){*shape->query, FETCH_COLUMNS}, arena, &rows))
+        return false;
+    if (tables_differ(arena, &shape->rows, &rows, shape->query->order.count > 0, NULL)) {
+        fail(engine->context, "RuntimeError",
+             "another client has changed the values from which line %u made this frame's columns",
+             shape->span.line);
+        return context_hint(engine->context, "nothing was written; run the script again");
+    }
+    shape->snapshots = sum_snapshots(engine, shape->query);
+    return true;
+}
+
+bool fetch_check_shapes(Engine *engine, const Query *query) {
+    if (engine->shapes.count == 0)
+        return true;
+    Walk walk = {engine_scratch(engine)};
+    ir_walk_query(&walk, query);
+    bool ok = sources_hold(engine, query_sources(walk.arena, query, &engine->answers));
+    for (size_t i = 0; ok && i < engine->shapes.count; i++) {
+        Shape *shape = engine->shapes.items[i];
+        ok = !map_get(&walk.seen, summarised_rows(shape->query->rows)) ||
+             check_shape(engine, shape, walk.arena);
+    }
+    arena_close_child(walk.arena);
+    return ok;
+}
