@@ -13,6 +13,7 @@ static const char help[] =
     "usage: downframe run     [OPTIONS] SCRIPT [ARG...]   run it\n"
     "       downframe compile [OPTIONS] SCRIPT [ARG...]   print the SQL of its writes\n"
     "       downframe explain [OPTIONS] SCRIPT [ARG...]   show each plan and where it runs\n"
+    "       downframe check   SCRIPT...                   list what is not supported\n"
     "\n"
     "  --db URL               redirect every connection: duckdb:///FILE, postgresql://...\n"
     "  --no-fallback          refuse to pull a table's rows out to compute on them\n"
@@ -33,6 +34,7 @@ static const struct {
     {"run", downframe_run},
     {"compile", downframe_compile},
     {"explain", downframe_explain},
+    {"check", downframe_check},
 };
 
 enum {
@@ -147,6 +149,8 @@ bool arguments_parse(int count, char **words, Arguments *arguments, int *exit_st
         return false;
     if (optind >= count)
         return complain("a script must follow ", name);
+    if (arguments->command == downframe_check && optind > 2)
+        return complain("there are no options for ", name);
     arguments->script = (downframe_script){words[optind], NULL, (const char *const *)words + optind + 1,
                                            (size_t)(count - optind - 1)};
     return true;

@@ -91,6 +91,17 @@ static int run(downframe_session *session, const Arguments *arguments) {
     return exit_status;
 }
 
+// The words after the first script are more scripts. The first failure decides the exit status.
+static int check(downframe_session *session, const downframe_script *first) {
+    int exit_status = EXIT_SUCCESS;
+    for (size_t i = 0; i <= first->argument_count; i++) {
+        downframe_script script = {.path = i ? first->arguments[i - 1] : first->path};
+        int outcome = show_outcome(session, downframe_check(session, &script));
+        exit_status = exit_status == EXIT_SUCCESS ? outcome : exit_status;
+    }
+    return exit_status;
+}
+
 int main(int count, char **words) {
     Arguments arguments;
     int exit_status = EXIT_SUCCESS;
@@ -100,7 +111,12 @@ int main(int count, char **words) {
     arguments.options.log = log_text;
     downframe_session *session = NULL;
     downframe_status status = downframe_open(&arguments.options, &session);
-    exit_status = status == DOWNFRAME_OK ? run(session, &arguments) : show_outcome(session, status);
+    if (status != DOWNFRAME_OK)
+        exit_status = show_outcome(session, status);
+    else if (arguments.command == downframe_check)
+        exit_status = check(session, &arguments.script);
+    else
+        exit_status = run(session, &arguments);
     downframe_close(session);
     return exit_status;
 }

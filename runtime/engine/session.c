@@ -39,6 +39,7 @@ typedef struct Job {
     Mode mode;
     const char *command;
     const downframe_script *script;
+    bool only_checks;
 } Job;
 
 const char *downframe_version(void) {
@@ -183,6 +184,26 @@ static bool read_script(downframe_session *session, const char *path, Text *text
     return true;
 }
 
+static bool check_script(downframe_session *session, const SourceFile *file) {
+    Context *context = &session->context;
+    Errors unsupported = {0};
+    Errors unknown = {0};
+    if (!script_check(session->vm, file, &unsupported, &unknown))
+        return false;
+    Text text = {&context->arena};
+    for (size_t i = 0; i < unsupported.count; i++)
+        error_render(&text, &unsupported.items[i]);
+    for (size_t i = 0; i < unknown.count; i++)
+        text_printf(&text, "%s:%u: known only when it runs: %s\n", file->name, unknown.items[i].span.line,
+                    unknown.items[i].message);
+    if (unsupported.count == 0)
+        text_printf(&text, "%s: nothing unsupported found\n", file->name);
+    journal_print(&session->journal, text_str(&text));
+    context->at = (Span){0};
+    return unsupported.count == 0 || refuse(context, "%zu thing%s in %s", unsupported.count,
+                                            unsupported.count == 1 ? "" : "s", file->name);
+}
+
 static bool run_job(downframe_session *session, const void *argument) {
     const Job *job = argument;
     const downframe_script *given = job->script;
@@ -201,6 +222,8 @@ static bool run_job(downframe_session *session, const void *argument) {
     *file = (SourceFile){given->path ? given->path : "<script>", text_str(&text)};
     engine_open(&session->engine, context, job->mode, &session->options, &session->journal);
     script_open(&session->engine.backend, &session->vm);
+    if (job->only_checks)
+        return check_script(session, file);
     bool ok = context_may_continue(context) &&
               script_run(session->vm, &(Script){file, given->arguments, given->argument_count},
                          &session->exit_status);
@@ -225,6 +248,10 @@ downframe_status downframe_compile(downframe_session *session, const downframe_s
 
 downframe_status downframe_explain(downframe_session *session, const downframe_script *script) {
     return start(session, (Job){MODE_EXPLAIN, "explain", script});
+}
+
+downframe_status downframe_check(downframe_session *session, const downframe_script *script) {
+    return start(session, (Job){MODE_COMPILE, "check", script, .only_checks = true});
 }
 
 void downframe_cancel(downframe_session *session) {

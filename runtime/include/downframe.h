@@ -92,12 +92,15 @@ DOWNFRAME_API downframe_status downframe_open(const downframe_options *options, 
 // Accepts NULL.
 DOWNFRAME_API void downframe_close(downframe_session *session);
 
-// Each of these three starts afresh, and closes the script's connections before it returns.
+// Each of these four starts afresh, and closes the script's connections before it returns.
 DOWNFRAME_API downframe_status downframe_run(downframe_session *session, const downframe_script *script);
 // Prints the SQL that does the script's writes, and changes nothing.
 DOWNFRAME_API downframe_status downframe_compile(downframe_session *session, const downframe_script *script);
 // Prints each plan, where it runs and why, and changes nothing.
 DOWNFRAME_API downframe_status downframe_explain(downframe_session *session, const downframe_script *script);
+// Prints what the script uses that is not supported, and what only running it can tell. Needs no database.
+// Returns DOWNFRAME_UNSUPPORTED if there is any of the first.
+DOWNFRAME_API downframe_status downframe_check(downframe_session *session, const downframe_script *script);
 
 // Stops the script in progress, or else the next one: its statement is cancelled and its open transactions
 // are rolled back. Safe in a signal handler and from any thread, until the session is closed.
