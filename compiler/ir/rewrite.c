@@ -142,7 +142,7 @@ static const Expr *leaf_in_cell(Rewrite *rewrite, const Expr *leaf) {
         return ir_constant(rewrite->ir, column_get(rewrite->arena, leaf->data, cell->row));
     if (leaf->rel == cell->rows && leaf->kind == EXPR_POSITION)
         return ir_int(rewrite->ir, (int64_t)cell->row);
-    cell->needs_other_rows = true;
+    cell->needs_other_rows |= leaf->rel == cell->rows;
     return leaf;
 }
 

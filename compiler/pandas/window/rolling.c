@@ -4,6 +4,7 @@
 #include "compiler/pandas/group/group.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/pandas/select/select.h"
+#include "compiler/pandas/time/time.h"
 #include "compiler/pandas/window/window.h"
 
 #include <math.h>
@@ -246,8 +247,9 @@ static bool bound_by_time(Vm *vm, Rolling *rolling, const Call *call) {
     Ir *ir = vm->ir;
     const Frame *frame = rolling->base.frame;
     Col times = rolling->on ? frame_column_or_level(vm, frame, rolling->on) : frame->index.items[0];
-    Value *width = py_call_method(vm, vm_import(vm, STR("pandas")), "Timedelta", VALUES(arg(call, "window")));
-    if (!width || !dtype_is_time(times.dtype) || (!rolling->on && frame->index.count > 1))
+    int64_t span = 0;
+    if (!time_span_of_value(vm, arg(call, "window"), &span) || !dtype_is_time(times.dtype) ||
+        (!rolling->on && frame->index.count > 1))
         return fail(vm->context, "ValueError", "window must be an integer 0 or greater");
     if (arg_bool(call, "center") && is_closed(call, "left") == is_closed(call, "right"))
         return refuse(vm->context, "a centred window of time that is closed on both sides or neither");
@@ -269,7 +271,6 @@ static bool bound_by_time(Vm *vm, Rolling *rolling, const Call *call) {
     repeats = repeats ? repeats : 1;
     const Expr *spaced = IR(ir, MULTIPLY, IR(ir, SUBTRACT, micros, earliest), ir_int(ir, 2 * repeats));
     rolling->key = IR(ir, COALESCE, IR(ir, ADD, spaced, repeat), ir_int(ir, 0));
-    int64_t span = col_of_value(vm, width).expr->constant.integer;
     int64_t after = arg_bool(call, "center") ? span / 2 : 0;
     int64_t first = after - span + !is_closed(call, "left");
     int64_t last = after - !is_closed(call, "right");

@@ -3,6 +3,7 @@
 #include "compiler/pandas/core/invoke.h"
 #include "compiler/pandas/core/object.h"
 #include "compiler/pandas/registry.h"
+#include "compiler/pandas/time/frequency.h"
 #include "compiler/pandas/window/window.h"
 
 const Expr *window_lag(Vm *vm, const Frame *frame, const Expr *value, int64_t periods) {
@@ -36,13 +37,15 @@ static Frame *shifted_sideways(Vm *vm, const Frame *frame, const Call *call) {
 
 // With a frequency it is the labels that move.
 static Frame *shifted_in_time(Vm *vm, const Frame *frame, const Call *call) {
-    Value *offset = py_call_method(vm, vm_import(vm, STR("pandas.tseries.frequencies")), "to_offset",
-                                   VALUES(arg(call, "freq")));
-    Value *distance = py_binary(vm, PY_MULTIPLY, offset, py_int(vm, arg_int(call, "periods")));
-    Frame *labels = as_frame(py_binary(vm, PY_ADD, &frame_row_index(vm, frame)->base, distance));
-    Frame *result = labels ? frame_copy(vm, frame) : NULL;
-    if (result)
-        result->index = labels->columns;
+    Frequency frequency;
+    if (!frequency_of_value(vm, arg(call, "freq"), &frequency))
+        return NULL;
+    Frame *result = frame_copy(vm, frame);
+    Col labels = frame->index.items[0];
+    if (frame->index.count > 1 || !dtype_is_time(labels.dtype))
+        fail(vm->context, "NotImplementedError", "shift with freq needs an index of times");
+    result->index.items[0] =
+        col_labelled(frequency_shift(vm, frame, labels, frequency, arg_int(call, "periods")), labels.label);
     return result;
 }
 

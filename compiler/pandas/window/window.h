@@ -12,3 +12,11 @@ const Expr *window_lag(Vm *vm, const Frame *frame, const Expr *value, int64_t pe
 const Expr *window_nearest_known(Vm *vm, const Frame *frame, const Expr *value, bool backward);
 // A numeric column as the floats that pandas' windows compute on, in which an infinity is missing.
 const Expr *window_operand(Vm *vm, Col col);
+
+// `frame.resample(...)`, within the groups of `keys` if there are any. The call's signature is
+// RESAMPLE_PARAMETERS.
+Value *resampler_new(Vm *vm, const Frame *frame, Cols keys, const Call *call);
+#define RESAMPLE_PARAMETERS                                                                                  \
+    "rule, closed: left|right = None, label: left|right = None, on = None, level = None, origin = "          \
+    "'start_day', "                                                                                          \
+    "offset = None, group_keys: refused = False, include_groups: refused = False"
