@@ -198,7 +198,7 @@ static Value *raw_connection(Vm *vm, const Call *call) {
 
 static Value *get_url(Vm *vm, const Call *call) {
     Value *url = ((Link *)call->self)->url;
-    return py_is_none(url) ? py_refuse(vm, "the URL of the default database") : url_parse(vm, url);
+    return py_is_none(url) ? py_refuse(vm, "the URL of the default database") : url_value(vm, url);
 }
 
 static const Method shared_methods[] = {
@@ -239,7 +239,7 @@ static const Method engine_methods[] = {
 
 static bool engine_repr(Vm *vm, Value *self, Text *out) {
     Value *url = ((Link *)self)->url;
-    url = py_is_none(url) ? py_cstr(vm, "") : url_parse(vm, url);
+    url = py_is_none(url) ? py_cstr(vm, "") : url_value(vm, url);
     text_add(out, "Engine(");
     bool added = url && py_add_str(vm, out, url);
     text_add(out, ")");
@@ -268,7 +268,7 @@ static const Class session_class = {"Session", "sqlalchemy.orm", &connection_cla
 
 // `connect_args` go to the driver as the URL's options do, but for those that change no result.
 static Value *url_with_arguments(Vm *vm, Value *url, Value *arguments) {
-    Value *parsed = url_parse(vm, url);
+    Value *parsed = url_value(vm, url);
     Value *query = parsed ? py_get_attribute(vm, parsed, STR("query")) : NULL;
     if (!query || !dict_update(vm, query, arguments))
         return NULL;
@@ -366,7 +366,7 @@ static Value *inspect(Vm *vm, const Call *call) {
 // The modules.
 
 static Value *make_url(Vm *vm, const Call *call) {
-    return url_parse(vm, arg(call, "name_or_url"));
+    return url_value(vm, arg(call, "name_or_url"));
 }
 
 static Value *get_class(Vm *vm, const Call *call) {

@@ -92,7 +92,7 @@ static bool skip(const char **at, char expected) {
     return found;
 }
 
-Value *url_parse(Vm *vm, Value *url) {
+Value *url_value(Vm *vm, Value *url) {
     url = url_text(vm, url);
     const char *at = url ? text_of(url).bytes : "";
     UrlValue *parsed = NEW_VALUE(vm, UrlValue, &url_class);

@@ -22,4 +22,4 @@ Value *url_compose(Vm *vm, const UrlParts *parts);
 // The same for a str or a `sqlalchemy.URL`.
 Value *url_text(Vm *vm, Value *url);
 // A `sqlalchemy.URL` from a str, or from another.
-Value *url_parse(Vm *vm, Value *url);
+Value *url_value(Vm *vm, Value *url);
