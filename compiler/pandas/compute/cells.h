@@ -1,0 +1,34 @@
+// Testing a column's cells, and replacing some of them.
+#pragma once
+
+#include "compiler/pandas/core/frame.h"
+
+// Whether each cell is one of `values`, which is any collection. A frame's values are looked up in place.
+const Expr *col_is_in(Vm *vm, const Frame *frame, Col col, Value *values);
+// Whether each cell equals `value` as `replace` sees it: missing matches missing, and no boolean a number.
+const Expr *col_matches(Vm *vm, Col col, Value *value);
+
+// A column, and for each condition the value that a cell takes where it is the first that is true.
+typedef struct Replacement {
+    Col col;
+    Exprs conditions;
+    Cols values;
+} Replacement;
+
+typedef VECTOR(Replacement) Replacements;
+
+void replacement_add(Vm *vm, Replacement *replacement, const Expr *condition, Col value);
+// A column keeps its dtype unless some cell takes a value that does not fit. Where that depends on the data,
+// all the columns share one question.
+Cols cols_replace(Vm *vm, const Frame *frame, Replacements replacements);
+Col col_replace_where(Vm *vm, const Frame *frame, Col col, const Expr *condition, Col value);
+// The frame with one replacement made in each of its columns.
+Value *frame_replace(Vm *vm, const Frame *frame, Replacements replacements);
+
+// `value` in the shape of `frame`, with a column for each of its own and missing values in the gaps. A vector
+// has a value for each column of a table, or with `by_rows` for each row.
+bool frame_broadcast(Vm *vm, const Frame *frame, Value *value, bool by_rows, Cols *cols);
+// NumPy's truth of each cell, by which a missing float is true.
+const Expr *col_as_condition(Vm *vm, Col col);
+// `frame.to_numpy()`, or `np.asarray` of any other collection.
+Frame *array_of(Vm *vm, Value *value);
