@@ -37,7 +37,7 @@ static void refuse_frame_as_table(Vm *vm, Str sql) {
     if (error.status != STATUS_RAISED || strcmp(error.exception, "duckdb.CatalogException") != 0)
         return;
     for (size_t offset = 0; sql_next_word(sql, &offset, &word);) {
-        if (is_dataframe(vm_find_variable(vm, word)) && sql_has_word(str_of(error.message), word)) {
+        if (is_dataframe(vm_find_variable(vm, word)) && words_include(str_of(error.message), word)) {
             context_clear_error(vm->context);
             refuse(vm->context, "naming the DataFrame `%.*s` in SQL", STR_ARGS(word));
             context_hint(vm->context, "write it to a table first, with to_sql");

@@ -80,7 +80,7 @@ static bool refuse_second_connection(Vm *vm) {
 static bool link_will_read(Vm *vm, const Link *link, Str subject) {
     const Transaction *transaction = transaction_of(vm, link);
     for (size_t i = 0; transaction->owner != link && i < transaction->changed.count; i++) {
-        if (sql_has_word(subject, transaction->changed.items[i]))
+        if (words_include(subject, transaction->changed.items[i]))
             return refuse_second_connection(vm);
     }
     return link_check_open(vm, link);
@@ -192,7 +192,7 @@ static bool announce(Vm *vm, Link *link, Str sql) {
     if (sql_only_reads(sql))
         return link_will_read(vm, link, sql);
     // A setting belongs to the connection, and holds nobody else up.
-    if (sql_starts_with(sql, "SET USE INSTALL LOAD") && !sql_has_word(sql, STR("LOCAL")))
+    if (sql_starts_with(sql, "SET USE INSTALL LOAD") && !words_include(sql, STR("LOCAL")))
         return link_check_open(vm, link);
     Str table = STR("");
     bool may_change = link_will_change(vm, link, table);

@@ -64,7 +64,7 @@ bool sql_starts_with(Str sql, const char *keywords) {
     return sql_next_word(sql, &offset, &word) && sql_word_is(word, keywords);
 }
 
-bool sql_has_word(Str sql, Str name) {
+bool words_include(Str sql, Str name) {
     Str word;
     for (size_t offset = 0; sql_next_word(sql, &offset, &word);) {
         if (same_word(word, name))
@@ -101,7 +101,7 @@ bool sql_next_target(Str sql, size_t *offset, Str *table) {
 
 // A trigger's body has semicolons of its own, and ends in END.
 static bool is_unfinished_trigger(Str sql) {
-    bool is_trigger = sql_starts_with(sql, "CREATE") && sql_has_word(sql, STR("TRIGGER"));
+    bool is_trigger = sql_starts_with(sql, "CREATE") && words_include(sql, STR("TRIGGER"));
     Str last = STR("");
     Str word;
     for (size_t offset = 0; is_trigger && sql_next_word(sql, &offset, &word);)

@@ -9,7 +9,7 @@ bool sql_next_word(Str sql, size_t *offset, Str *word);
 // Whether `word` is among the `keywords`, which spaces separate, in either case.
 bool sql_word_is(Str word, const char *keywords);
 bool sql_starts_with(Str sql, const char *keywords);
-bool sql_has_word(Str sql, Str name);
+bool words_include(Str sql, Str name);
 // Whether it only reads, and can stand as a subquery.
 bool sql_is_query(Str sql);
 // Whether it changes nothing: a query, SHOW, DESCRIBE and the like.
