@@ -1,8 +1,8 @@
 // `agg` in all its forms, for frames and for groups.
 #include "compiler/pandas/core/scalar.h"
-#include "compiler/pandas/core/trace.h"
 #include "compiler/pandas/group/groupby.h"
 #include "compiler/pandas/registry.h"
+#include "compiler/python/builtins.h"
 
 Applied applied_of_call(const Call *call, Value *function) {
     return (Applied){function, call->rest, call->more_keywords};
@@ -14,6 +14,19 @@ Arguments applied_arguments(Vm *vm, Applied applied, const Frame *frame) {
     for (size_t i = 0; i < applied.rest.count; i++)
         PUSH(vm->heap, arguments.positional, applied.rest.items[i]);
     return arguments;
+}
+
+bool applied_trace(Vm *vm, Applied applied, const GroupBy *by, const Frame *each, TracePaths *paths) {
+    Arguments arguments = applied_arguments(vm, applied, each);
+    Values name = {0};
+    for (size_t i = 0; applied.names_group && i < by->keys.count; i++)
+        PUSH(vm->heap, name, scalar_native(vm, col_labelled(by->keys.items[i], NULL)));
+    if (py_failed(vm))
+        return false;
+    if (name.count)
+        as_frame(arguments.positional.items[0])->group_name =
+            name.count == 1 ? name.items[0] : py_tuple(vm, name);
+    return trace_paths(vm, each, applied.function, &arguments, paths);
 }
 
 Value *aggregation_name(Vm *vm, Value *function) {
@@ -43,10 +56,9 @@ static Col aggregate_by_name(Vm *vm, const Frame *frame, Col col, Value *name) {
     return col_failed(vm);
 }
 
-static Col aggregate_traced(Vm *vm, const Frame *frame, Applied applied) {
-    Arguments arguments = applied_arguments(vm, applied, frame);
+static Col aggregate_traced(Vm *vm, const GroupBy *by, const Frame *each, Applied applied) {
     TracePaths paths;
-    if (!trace_paths(vm, frame, applied.function, &arguments, &paths))
+    if (!applied_trace(vm, applied, by, each, &paths))
         return col_failed(vm);
     Cols results = {0};
     for (size_t i = 0; i < paths.count; i++)
@@ -59,12 +71,10 @@ static bool is_function(Vm *vm, Value *function) {
            fail(vm->context, "TypeError", "'%s' object is not callable", py_type_name(function));
 }
 
-static bool is_reducing_builtin(Vm *vm, const Value *function) {
+static bool is_reducing_builtin(const Value *function) {
     const Method *method = py_native_method(function);
-    if (!method || !names_include("sum min max any all", str_of(method->name)))
-        return false;
-    Value *builtin = py_get_attribute(vm, vm_import(vm, STR("builtins")), str_of(method->name));
-    return builtin && py_native_method(builtin) == method;
+    return method && names_include("sum min max any all", str_of(method->name)) &&
+           method == module_find_member(&builtins_module, str_of(method->name));
 }
 
 Col col_aggregate(Vm *vm, const Frame *frame, Col col, Value *function) {
@@ -74,10 +84,10 @@ Col col_aggregate(Vm *vm, const Frame *frame, Col col, Value *function) {
         return col_failed(vm);
     Frame *series = frame_series(vm, frame, col);
     if (frame->grouping)
-        return col_labelled(aggregate_traced(vm, series, (Applied){function}), col.label);
+        return col_labelled(aggregate_traced(vm, NULL, series, (Applied){function}), col.label);
     // A builtin would read every value.
     Arguments arguments = {VALUES(&series->base)};
-    Value *result = is_reducing_builtin(vm, function)
+    Value *result = is_reducing_builtin(function)
                         ? per_group_call(vm, py_native_method(function)->name, &arguments)
                         : py_call_with(vm, function, &arguments);
     return result ? col_labelled(col_of_group_result(vm, result), col.label) : col_failed(vm);
@@ -98,7 +108,7 @@ static Value *cell_of_result(Vm *vm, Value *result) {
 Col groupby_apply_scalar(Vm *vm, const GroupBy *by, const Frame *frame, Applied applied) {
     if (py_failed(vm) || !is_function(vm, applied.function))
         return col_failed(vm);
-    Col traced = aggregate_traced(vm, groupby_split(vm, by, frame), applied);
+    Col traced = aggregate_traced(vm, by, groupby_split(vm, by, frame), applied);
     Pieces pieces;
     if (!py_failed(vm) || !pieces_compute(vm, by, frame, applied, &pieces))
         return traced;
@@ -382,7 +392,7 @@ static Value *frame_agg(Vm *vm, const Call *call) {
     bool has_further = further.positional.count || further.keywords.count;
     if (py_is_str(given) && !arg_int(call, "axis") && !str_is(text_of(given), "size"))
         return py_call_method_with(vm, call->self, text_of(given).bytes, &further);
-    if (py_is_callable(given) && !frame_is_table(frame) && (has_further || !is_reducing_builtin(vm, given))) {
+    if (py_is_callable(given) && !frame_is_table(frame) && (has_further || !is_reducing_builtin(given))) {
         Arguments arguments = applied_arguments(vm, applied_of_call(call, given), frame);
         return py_call_with(vm, given, &arguments);
     }
@@ -390,7 +400,7 @@ static Value *frame_agg(Vm *vm, const Call *call) {
         return py_refuse(vm, "further arguments for the functions of this agg");
     if (arg_int(call, "axis"))
         return aggregate_rows(vm, call, given);
-    if (py_is_callable(given) && !is_reducing_builtin(vm, given))
+    if (py_is_callable(given) && !is_reducing_builtin(given))
         return py_call_method(vm, call->self, "apply", VALUES(given));
     if (frame_is_table(frame))
         return aggregate_columns(vm, frame, given);

@@ -1,7 +1,6 @@
 // `apply`, and the other methods of a GroupBy whose results follow each other group by group.
-#include "compiler/pandas/core/trace.h"
 #include "compiler/pandas/group/groupby.h"
-#include "compiler/pandas/select/select.h"
+#include "compiler/pandas/window/window.h"
 
 static bool is_labelled(const Value *value) {
     return is_series(value) || is_dataframe(value);
@@ -211,10 +210,9 @@ static Value *apply(Vm *vm, const Call *call) {
         return py_call_method_with(vm, call->self, text_of(applied.function).bytes,
                                    &(Arguments){call->rest, call->more_keywords});
     const Frame *each = groupby_split(vm, by, self_frame(call));
-    Arguments arguments = applied_arguments(vm, applied, each);
+    applied.names_group = true;
     TracePaths paths;
-    Value *result =
-        trace_paths(vm, each, applied.function, &arguments, &paths) ? combine_paths(vm, by, paths) : NULL;
+    Value *result = applied_trace(vm, applied, by, each, &paths) ? combine_paths(vm, by, paths) : NULL;
     Pieces pieces;
     if (result || !pieces_compute(vm, by, self_frame(call), applied, &pieces))
         return result;
@@ -270,11 +268,21 @@ static Value *call_on_each(Vm *vm, const Call *call, const Frame *frame) {
 
 static Value *stacked(Vm *vm, const Call *call) {
     const GroupBy *by = self_groupby(call);
-    return frame_result(vm, groupby_stack(vm, by, as_frame(call_on_each(vm, call, self_frame(call)))));
+    Frame *all = groupby_stack(vm, by, as_frame(call_on_each(vm, call, self_frame(call))));
+    return frame_result(vm, shows_keys(by) ? all : without_keys(by, all));
 }
 
 static Value *windowed(Vm *vm, const Call *call) {
     return forwarded(vm, self_groupby(call), call_on_each(vm, call, self_frame(call)));
+}
+
+static Value *resample(Vm *vm, const Call *call) {
+    const GroupBy *by = self_groupby(call);
+    GroupOptions options = by->options;
+    if (options.keys_as_columns || options.unsorted || options.keeps_missing || options.keeps_unobserved ||
+        options.omits_keys)
+        return py_refuse(vm, "resample after a groupby with other options than the defaults");
+    return resampler_new(vm, frame_filter(vm, self_frame(call), groupby_includes(vm, by)), by->keys, call);
 }
 
 static Value *sample(Vm *vm, const Call *call) {
@@ -294,7 +302,7 @@ const Method group_apply_methods[] = {
     {"rolling", FORWARDED, windowed, ON_GROUPS},
     {"expanding", FORWARDED, windowed, ON_GROUPS},
     {"ewm", FORWARDED, windowed, ON_GROUPS},
-    {"resample", FORWARDED, windowed, ON_GROUPS},
+    {"resample", RESAMPLE_PARAMETERS, resample, ON_GROUPS},
     {"sample", FORWARDED, sample, ON_GROUPS},
     {0},
 };

@@ -132,9 +132,7 @@ Value *per_group_call(Vm *vm, const char *name, const Arguments *arguments) {
         return sorted(vm, values, arguments->keywords);
     if (!values || arguments->keywords.count)
         return vm->not_implemented;
-    bool makes_list = str_is(callee, "list") || str_ends_with(callee, STR(".tolist")) ||
-                      str_ends_with(callee, STR(".to_list"));
-    if (makes_list && given.items[0]->cls != &gathered_set_class)
+    if (str_is(callee, "list") && given.items[0]->cls != &gathered_set_class)
         return gathered(vm, &gathered_list_class, values);
     if (str_is(callee, "set"))
         return has_no_missing(vm, values)

@@ -49,16 +49,9 @@ static bool is_list_of_keys(Vm *vm, const Frame *frame, Values items) {
     return are_labels || !frame_length(vm, frame, &length) || (size_t)length != items.count;
 }
 
-static void add_key(Vm *vm, GroupBy *by, Value *key) {
-    const Frame *frame = by->source;
-    if (key->cls == &grouper_class) {
-        grouper_add_key(vm, key, by);
-        return;
-    }
-    if (is_label_like(key)) {
-        PUSH(vm->heap, by->keys, frame_column_or_level(vm, frame, key));
-        return;
-    }
+static Col key_column(Vm *vm, const Frame *frame, Value *key) {
+    if (is_label_like(key))
+        return frame_column_or_level(vm, frame, key);
     if (py_is_callable(key) || py_is_dict(key))
         key = py_call_method(vm, &frame_row_index(vm, frame)->base, "map", VALUES(key));
     const Frame *vector = as_frame(key);
@@ -66,8 +59,21 @@ static void add_key(Vm *vm, GroupBy *by, Value *key) {
         fail(vm->context, "ValueError", "Grouper for a %s not 1-dimensional", py_type_name(key));
     else if (vector && vector->columns.count > 1)
         refuse(vm->context, "grouping by a MultiIndex; list its levels instead");
-    else if (key)
-        PUSH(vm->heap, by->keys, frame_align(vm, frame, key));
+    return py_failed(vm) ? col_failed(vm) : frame_align(vm, frame, key);
+}
+
+// Returns the columns that the keys are read from.
+static Cols add_keys(Vm *vm, GroupBy *by, Values keys) {
+    Cols read = {0};
+    for (size_t i = 0; i < keys.count && !py_failed(vm); i++) {
+        if (keys.items[i]->cls == &grouper_class) {
+            PUSH(vm->heap, read, grouper_add_key(vm, keys.items[i], by, keys.count == 1));
+            continue;
+        }
+        PUSH(vm->heap, read, key_column(vm, by->source, keys.items[i]));
+        PUSH(vm->heap, by->keys, read.items[i]);
+    }
+    return read;
 }
 
 static void add_levels(Vm *vm, GroupBy *by, Values levels) {
@@ -78,22 +84,21 @@ static void add_levels(Vm *vm, GroupBy *by, Values levels) {
     }
 }
 
-static bool is_key(Vm *vm, const GroupBy *by, Col col) {
-    for (size_t i = 0; i < by->keys.count; i++) {
-        if (by->keys.items[i].expr == col.expr && labels_equal(vm, by->keys.items[i].label, col.label))
+static bool is_among(Vm *vm, Cols cols, Col col) {
+    for (size_t i = 0; i < cols.count; i++) {
+        if (cols.items[i].expr == col.expr && labels_equal(vm, cols.items[i].label, col.label))
             return true;
     }
     return false;
 }
 
-static void leave_out_keys(Vm *vm, GroupBy *by) {
-    const Frame *frame = by->accessor.frame;
-    Cols values = {0};
+static Frame *without_columns(Vm *vm, const Frame *frame, Cols unwanted) {
+    Cols kept = {0};
     for (size_t i = 0; i < frame->columns.count; i++) {
-        if (!is_key(vm, by, frame->columns.items[i]))
-            PUSH(vm->heap, values, frame->columns.items[i]);
+        if (!frame_is_table(frame) || !is_among(vm, unwanted, frame->columns.items[i]))
+            PUSH(vm->heap, kept, frame->columns.items[i]);
     }
-    by->accessor.frame = frame_with(vm, frame, &frame_class, values);
+    return frame_with(vm, frame, frame->base.cls, kept);
 }
 
 static Value *groupby(Vm *vm, const Call *call) {
@@ -114,15 +119,12 @@ static Value *groupby(Vm *vm, const Call *call) {
     Values keys = by->has_key_list || (!given && py_is_tuple(chosen)) ? items_of(chosen) : VALUES(chosen);
     if (keys.count == 0)
         return py_raise(vm, "ValueError", "No group keys passed!");
-    if (!given)
+    Cols read = {0};
+    if (given)
+        read = add_keys(vm, by, keys);
+    else
         add_levels(vm, by, keys);
-    for (size_t i = 0; given && i < keys.count && !py_failed(vm); i++)
-        add_key(vm, by, keys.items[i]);
-    // Bins that no row falls in are groups only when there is no other key.
-    if (by->keys.count > 1)
-        by->options.all_groups = NULL;
-    if (frame_is_table(frame))
-        leave_out_keys(vm, by);
+    by->accessor.frame = without_columns(vm, by->source, read);
     return py_failed(vm) ? NULL : &by->accessor.base;
 }
 

@@ -5,6 +5,7 @@
 // (`groupby_collapse`), the source's own rows (`groupby_broadcast`), or group after group (`groupby_stack`).
 #pragma once
 
+#include "compiler/pandas/core/trace.h"
 #include "compiler/pandas/group/reduce.h"
 
 typedef struct GroupBy {
@@ -58,10 +59,13 @@ typedef struct Applied {
     Value *function;
     Values rest;
     Keywords keywords;
+    bool names_group; // the frame's `name` is then the group's
 } Applied;
 
 Applied applied_of_call(const Call *call, Value *function);
 Arguments applied_arguments(Vm *vm, Applied applied, const Frame *frame);
+// Runs it once for all the groups that `each` stands for.
+bool applied_trace(Vm *vm, Applied applied, const GroupBy *by, const Frame *each, TracePaths *paths);
 // What a function returned for a frame that stands for each group, as one value for each.
 Col col_of_group_result(Vm *vm, Value *result);
 // One value for each group of `frame`, which has the source's rows: traced, or else computed group by group.

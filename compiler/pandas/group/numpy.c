@@ -2,6 +2,7 @@
 //
 // They differ from pandas' in their defaults: all axes, `ddof=0`, and a missing value makes the result
 // missing.
+#include "compiler/pandas/compute/cells.h"
 #include "compiler/pandas/core/scalar.h"
 #include "compiler/pandas/group/reduce.h"
 #include "compiler/pandas/registry.h"
@@ -17,21 +18,15 @@ enum {
     IN_PERCENT = 1 << 10,
 };
 
-static Frame *array_of(Vm *vm, Value *value) {
+static Frame *frame_of(Vm *vm, Value *value) {
     if (as_frame(value))
         return as_frame(value);
-    if (value_is_scalar(value))
-        value = py_list(vm, VALUES(value));
-    bool is_nested = (py_is_list(value) || py_is_tuple(value)) && items_of(value).count &&
-                     !value_is_scalar(items_of(value).items[0]);
-    if (is_nested)
-        return as_frame(py_call_method(vm, vm_import(vm, STR("numpy")), "array", VALUES(value)));
-    return vector_of(vm, value);
+    return array_of(vm, value_is_scalar(value) ? py_list(vm, VALUES(value)) : value);
 }
 
 // The frame to reduce. It is a pandas object only if the function defers to one.
 static Frame *subject_of(Vm *vm, const Call *call) {
-    Frame *frame = call->self ? self_frame(call) : array_of(vm, arg_or_none(call, "a"));
+    Frame *frame = call->self ? self_frame(call) : frame_of(vm, arg_or_none(call, "a"));
     if (!frame || ((call->method->variant & DEFERS) && frame->base.cls != &index_class))
         return frame;
     return frame_with(vm, frame, frame_is_table(frame) ? &matrix_class : &array_class, frame->columns);
@@ -111,7 +106,7 @@ static Value *ptp(Vm *vm, const Call *call) {
 static Col is_nonzero(Vm *vm, const Frame *frame, Col col, const void *user) {
     (void)frame;
     (void)user;
-    return col_of(IR(vm->ir, COALESCE, col_truth(vm, col), ir_bool(vm->ir, true)));
+    return col_of(col_as_condition(vm, col));
 }
 
 static Value *count_nonzero(Vm *vm, const Call *call) {
@@ -127,7 +122,7 @@ static Value *average(Vm *vm, const Call *call) {
     if (!arg(call, "weights"))
         return reduce(vm, call);
     const Frame *frame = subject_of(vm, call);
-    const Frame *given = frame ? array_of(vm, arg(call, "weights")) : NULL;
+    const Frame *given = frame ? frame_of(vm, arg(call, "weights")) : NULL;
     if (!given)
         return NULL;
     if (frame_is_table(frame) || frame_is_table(given))

@@ -78,6 +78,8 @@ bool pieces_compute(Vm *vm, const GroupBy *by, const Frame *frame, Applied appli
         return false;
     for (size_t i = 0; i < pieces->frames.count && context_may_continue(vm->context); i++) {
         Arguments arguments = applied_arguments(vm, applied, as_frame(pieces->frames.items[i]));
+        if (applied.names_group)
+            as_frame(arguments.positional.items[0])->group_name = pieces->names.items[i];
         Value *result = py_resolve(vm, py_call_with(vm, applied.function, &arguments));
         if (!result)
             return false;

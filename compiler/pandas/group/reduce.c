@@ -278,7 +278,9 @@ Col col_reduce(Vm *vm, const Frame *frame, Col col, Reduction reduction) {
         return if_enough(vm, frame, col, reduction,
                          col_statistic(vm, frame, col_reducible(vm, col), reduction));
     case REDUCE_COUNT:
-        return col_computed(col, REDUCE(vm, frame, COUNT, col.expr));
+        return (Col){col.label,
+                     REDUCE(vm, frame, COUNT, col.expr),
+                     {DT_INT, .masked = col.dtype.masked && frame->grouping}};
     case REDUCE_SIZE:
         return col_computed(col, frame_count(vm, frame));
     case REDUCE_DISTINCT:

@@ -1,6 +1,5 @@
 // The methods of a GroupBy that keep the source's rows, or choose among them.
 #include "compiler/pandas/core/scalar.h"
-#include "compiler/pandas/core/trace.h"
 #include "compiler/pandas/group/groupby.h"
 
 // Calls the frame's method of the same name, which works within each group as it does on the whole.
@@ -30,10 +29,9 @@ static Value *within_groups_by_keyword(Vm *vm, const Call *call) {
     return call_within_groups(vm, call, (Arguments){.keywords = keywords});
 }
 
-static Col transform_traced(Vm *vm, const Frame *each, Applied applied) {
-    Arguments arguments = applied_arguments(vm, applied, each);
+static Col transform_traced(Vm *vm, const GroupBy *by, const Frame *each, Applied applied) {
     TracePaths paths;
-    if (!trace_paths(vm, each, applied.function, &arguments, &paths))
+    if (!applied_trace(vm, applied, by, each, &paths))
         return col_failed(vm);
     Cols results = {0};
     for (size_t i = 0; i < paths.count; i++) {
@@ -65,7 +63,8 @@ static Col transform_pieces(Vm *vm, const GroupBy *by, const Pieces *pieces) {
 
 static Col transform_column(Vm *vm, const GroupBy *by, Col col, Applied applied) {
     const Frame *series = frame_series(vm, by->source, col);
-    Col result = transform_traced(vm, groupby_partition(vm, by, series), applied);
+    applied.names_group = !frame_is_table(by->accessor.frame);
+    Col result = transform_traced(vm, by, groupby_partition(vm, by, series), applied);
     Pieces pieces;
     if (py_failed(vm) && pieces_compute(vm, by, series, applied, &pieces))
         result = transform_pieces(vm, by, &pieces);
@@ -175,7 +174,9 @@ static Value *nth(Vm *vm, const Call *call) {
 
 static Value *filter(Vm *vm, const Call *call) {
     const GroupBy *by = self_groupby(call);
-    Col passes = groupby_apply_scalar(vm, by, groupby_whole(by), applied_of_call(call, arg(call, "func")));
+    Applied applied = applied_of_call(call, arg(call, "func"));
+    applied.names_group = frame_is_table(groupby_whole(by));
+    Col passes = groupby_apply_scalar(vm, by, groupby_whole(by), applied);
     bool is_truth = passes.expr->type == TYPE_BOOL || passes.expr->type == TYPE_NULL;
     if (!py_failed(vm) && !is_truth && frame_is_table(groupby_whole(by)))
         return py_raise(vm, "TypeError", "filter function returned a %s, but expected a scalar bool",
