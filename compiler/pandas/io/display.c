@@ -259,9 +259,13 @@ static Strs display_level(Vm *vm, Shown level, bool is_one_of_several) {
     if (style.is_left)
         layout_fix_width(vm, labels, JUSTIFY_LEFT, 0, 0);
     layout_trim_front(labels);
+    // A level holds a missing label only if grouping made it. Otherwise its dtype spells one.
+    const Expr *source = level.col.expr;
+    bool is_group_key = source->kind == EXPR_FIELD && source->rel->kind == REL_GROUP;
+    bool is_text = level.col.dtype.kind == DT_STR || level.col.dtype.kind == DT_CATEGORY;
     for (size_t row = 0; is_one_of_several && row < labels.count; row++) {
         if (shown_is_missing(level, row) && !level.col.dtype.masked && !dtype_is_time(level.col.dtype))
-            labels.items[row] = STR("NaN");
+            labels.items[row] = is_text && !is_group_key ? STR("nan") : STR("NaN");
     }
     return labels;
 }

@@ -105,32 +105,41 @@ static bool is_row_number(const Expr *expr) {
     return expr->kind == EXPR_POSITION || (expr->kind == EXPR_WINDOW && expr->fold->kind == FOLD_ROW_NUMBER);
 }
 
-// pandas keeps a RangeIndex for as long as what is left of one is evenly spaced.
-static bool is_range(const Frame *index, const Excerpt *excerpt, int64_t *step) {
+// Whether pandas would have a RangeIndex: evenly spaced integers that are row numbers, or a table's column.
+static bool is_range(Vm *vm, const Frame *index, const Excerpt *excerpt, int64_t *step) {
     Shown shown = excerpt->columns.items[0];
+    const Expr *label = shown.col.expr;
     *step = 1;
-    if (excerpt->columns.count != 1 || shown.col.dtype.kind != DT_INT || column_has_missing(shown.cells))
+    if (excerpt->columns.count != 1 || shown.col.dtype.kind != DT_INT || shown.col.dtype.masked ||
+        column_has_missing(shown.cells))
         return false;
     const int64_t *labels = shown.cells->integers;
-    bool is_numbering = is_row_number(shown.col.expr);
-    if (!is_numbering && !(index->is_column_index && excerpt->count && labels[0] == 0))
+    bool is_stored = label->kind == EXPR_FIELD && label->rel->kind == REL_SCAN && excerpt->count > 1;
+    if (!is_stored && !is_row_number(label) && !(index->is_column_index && excerpt->count && labels[0] == 0))
         return false;
-    if (is_numbering && excerpt->count > 1)
-        *step = labels[1] - labels[0];
+    if (!index->is_column_index && excerpt->count > 1 && __builtin_sub_overflow(labels[1], labels[0], step))
+        return false;
     int64_t skipped = excerpt->length - (int64_t)excerpt->count;
     for (size_t row = 0; row < excerpt->count; row++) {
-        if (labels[row] != labels[0] + *step * ((int64_t)row + (row < excerpt->gap ? 0 : skipped)))
+        __int128 position = (__int128)row + (row < excerpt->gap ? 0 : skipped);
+        if (labels[row] != labels[0] + *step * position || *step == 0)
             return false;
     }
-    return *step != 0;
+    if (!excerpt->truncated || frame_has_default_index(vm, index))
+        return true;
+    Ir *ir = vm->ir;
+    const Expr *offset = IR(ir, MULTIPLY, frame_position(vm, index), ir_int(ir, *step));
+    const Expr *is_in_place = IR(ir, SAME, label, IR(ir, ADD, offset, ir_int(ir, labels[0])));
+    bool is_uneven = false;
+    return ask_bool(vm, frame_any(vm, index, IR(ir, NOT, is_in_place)), &is_uneven) && !is_uneven;
 }
 
-static const char *index_class_name(const Frame *index, const Excerpt *excerpt) {
+static const char *index_class_name(Vm *vm, const Frame *index, const Excerpt *excerpt) {
     DtypeKind kind = excerpt->columns.items[0].col.dtype.kind;
     int64_t step = 0;
     if (excerpt->columns.count > 1)
         return "MultiIndex";
-    if (is_range(index, excerpt, &step))
+    if (is_range(vm, index, excerpt, &step))
         return "RangeIndex";
     if (kind == DT_DATETIME || kind == DT_TIMEDELTA)
         return kind == DT_DATETIME ? "DatetimeIndex" : "TimedeltaIndex";
@@ -171,9 +180,9 @@ bool index_print(Vm *vm, const Frame *index, Text *out) {
     if (!excerpt_fetch(vm, index, false, listing_extent(vm), &excerpt))
         return false;
     Shown first = excerpt.columns.items[0];
-    Str name = str_of(index_class_name(index, &excerpt));
+    Str name = str_of(index_class_name(vm, index, &excerpt));
     text_printf(out, "%s(", name.bytes);
-    if (is_range(index, &excerpt, &step)) {
+    if (is_range(vm, index, &excerpt, &step)) {
         long long start = excerpt.count ? first.cells->integers[0] : 0;
         text_printf(out, "start=%lld, stop=%lld, step=%lld", start, start + step * excerpt.length,
                     (long long)step);
@@ -215,7 +224,7 @@ bool index_summarize(Vm *vm, const Frame *index, Text *out) {
     Excerpt excerpt;
     if (!excerpt_fetch(vm, index, false, (Extent){20, 10, 10}, &excerpt))
         return false;
-    text_printf(out, "%s: %lld entries", index_class_name(index, &excerpt), (long long)excerpt.length);
+    text_printf(out, "%s: %lld entries", index_class_name(vm, index, &excerpt), (long long)excerpt.length);
     if (excerpt.count)
         text_printf(out, ", %.*s to %.*s", STR_ARGS(summarized_label(vm, &excerpt, 0)),
                     STR_ARGS(summarized_label(vm, &excerpt, excerpt.count - 1)));

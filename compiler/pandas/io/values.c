@@ -1,4 +1,5 @@
 // Frames as Python's lists, dicts and iterators.
+#include "compiler/pandas/group/group.h"
 #include "compiler/pandas/io/io.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/python/modules/modules.h"
@@ -59,6 +60,8 @@ static bool fetch_rows(Vm *vm, const Frame *frame, Rows *rows) {
 
 static Value *to_list(Vm *vm, const Call *call) {
     const Frame *frame = self_frame(call);
+    if (frame->grouping && !frame_is_table(frame))
+        return per_group_call(vm, "list", &(Arguments){VALUES(call->self)});
     Values values = {0};
     if (!(frame_is_table(frame) ? frame_rows : frame_label_values)(vm, frame, frame->columns, FETCH_VALUES,
                                                                    &values))
@@ -184,6 +187,54 @@ static Value *itertuples(Vm *vm, const Call *call) {
     return py_failed(vm) ? NULL : py_iterator_of(vm, tuples);
 }
 
+// What `to_records` gives, for taking its rows as tuples.
+static Value *records_iterate(Vm *vm, Value *self) {
+    const Frame *frame = ((Accessor *)self)->frame;
+    Values rows = {0};
+    return frame_rows(vm, frame, frame->columns, FETCH_VALUES, &rows) ? py_iterator_of(vm, rows) : NULL;
+}
+
+static Value *records_length(Vm *vm, Value *self) {
+    return py_length(vm, &((Accessor *)self)->frame->base);
+}
+
+static Value *records_to_list(Vm *vm, const Call *call) {
+    return py_call(vm, py_class(vm, &list_class), VALUES(call->self));
+}
+
+static bool records_repr(Vm *vm, Value *self, Text *out) {
+    (void)self;
+    (void)out;
+    refuse(vm->context, "printing a record array");
+    return context_hint(vm->context, "print its .tolist()");
+}
+
+static const Method records_methods[] = {
+    {"tolist", "", records_to_list},
+    {0},
+};
+
+static const Class records_class = {"recarray",
+                                    "numpy",
+                                    &accessor_class,
+                                    TABLES(records_methods),
+                                    .repr = records_repr,
+                                    .length = records_length,
+                                    .iterate = records_iterate};
+
+static Value *to_records(Vm *vm, const Call *call) {
+    Frame *frame = frame_copy(vm, self_frame(call));
+    if (arg_bool(call, "index"))
+        frame->columns = frame_all_cols(vm, frame);
+    for (size_t i = 0; i < frame->columns.count; i++) {
+        if (dtype_is_time(frame->columns.items[i].dtype)) {
+            refuse(vm->context, "to_records of times");
+            return py_hint(vm, "use itertuples(index=False, name=None)");
+        }
+    }
+    return accessor_new(vm, &records_class, frame);
+}
+
 static Value *dict_of(Vm *vm, Values keys, Values values) {
     Value *dict = py_dict(vm);
     for (size_t i = 0; i < keys.count; i++) {
@@ -281,13 +332,14 @@ static Value *frame_to_dict(Vm *vm, const Call *call) {
 }
 
 const Method value_export_methods[] = {
-    {"tolist", "", to_list, ON_VECTOR},
-    {"to_list", "", to_list, ON_SERIES | ON_INDEX},
+    {"tolist", "", to_list, ON_VECTOR | PER_GROUP},
+    {"to_list", "", to_list, ON_SERIES | ON_INDEX | PER_GROUP},
     {"item", "", item, ON_VECTOR},
     {"items", "", items, ON_BOTH},
     {"iteritems", "", items, ON_BOTH},
     {"iterrows", "", iterrows, ON_FRAME},
     {"itertuples", "index: bool = True, name: str = 'Pandas'", itertuples, ON_FRAME},
+    {"to_records", "index: bool = True", to_records, ON_FRAME},
     {"to_dict", "*, into: refused = ...", series_to_dict, ON_SERIES},
     {"to_dict", "orient: str = 'dict', *, into: refused = ..., index: bool = True", frame_to_dict, ON_FRAME},
     {0},
