@@ -19,8 +19,10 @@ static Value *table_of_series(Vm *vm, const GroupBy *by, const Frame *series, Co
     cols_unify(vm, cells);
     Frame *like = frame_with(vm, series, &frame_class, cells);
     like->column_levels = frame_labels(vm, &(Frame){.columns = series->index});
-    if (like->column_levels.count == 1 && py_is_none(like->column_levels.items[0]))
-        like->column_levels.items[0] = col_label(vm, series->columns.items[0]);
+    // A name that all the Series share names the columns.
+    Value *name = col_label(vm, series->columns.items[0]);
+    if (like->column_levels.count == 1 && py_is_none(like->column_levels.items[0]) && !py_varies(name))
+        like->column_levels.items[0] = name;
     return groupby_result_like(vm, by, like, cells);
 }
 

@@ -79,3 +79,5 @@ Frame *frame_unique(Vm *vm, const Frame *frame, Cols cols);
 // frame that stands for each group.
 bool frame_varies(const Value *self);
 Value *per_group_call(Vm *vm, const char *name, const Arguments *arguments);
+// `frame.loc[key]`, for a label or a vector of labels that varies. It is not a mask.
+Value *frame_at_varying_labels(Vm *vm, const Frame *frame, Value *key);
