@@ -45,6 +45,7 @@ struct Frame {
     // For what `.index` or `.columns` gave: the frame it came from, which naming it changes too.
     Frame *owner;
     bool is_column_index;
+    bool is_extension; // an array that pandas holds in a class of its own
     Value *group_name; // the key of the group that a function was handed; only `frame_copy` keeps it
 };
 

@@ -1,5 +1,6 @@
 // `frame[key]`, `loc`, `iloc`, `at` and `iat`, and columns as attributes.
 #include "compiler/pandas/core/scalar.h"
+#include "compiler/pandas/group/group.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/pandas/select/choice.h"
 
@@ -10,6 +11,8 @@ Value *frame_select(Vm *vm, const Frame *frame, Value *row_key, Value *column_ke
         return NULL;
     if (column_key)
         frame = chosen_columns(vm, frame, &columns);
+    if (frame && kind == BY_LABEL && py_varies(row_key) && !is_mask(row_key))
+        return frame_at_varying_labels(vm, frame, row_key);
     return choose_rows(vm, frame, row_key, kind, false, &rows) ? chosen_rows(vm, frame, &rows) : NULL;
 }
 
