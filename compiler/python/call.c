@@ -239,8 +239,37 @@ static Value *first_varying(const Arguments *arguments) {
     return NULL;
 }
 
+// The first item that varies in a list, a tuple or a dict's values, or in those that they hold.
+static Value *varying_item(Value *value, int depth) {
+    Value *found = NULL;
+    Value *key = NULL;
+    Value *item = NULL;
+    if (depth == 0)
+        return NULL;
+    Values items = py_is_list(value) || py_is_tuple(value) ? items_of(value) : NO_VALUES;
+    for (size_t i = 0; !found && i < items.count; i++)
+        found = py_varies(items.items[i]) ? items.items[i] : varying_item(items.items[i], depth - 1);
+    for (size_t cursor = 0; !found && py_is_dict(value) && dict_next(value, &cursor, &key, &item);)
+        found = py_varies(item) ? item : varying_item(item, depth - 1);
+    return found;
+}
+
+static Value *first_varying_item(const Vm *vm, const Arguments *arguments) {
+    enum {
+        DEEPEST = 3
+    };
+    Value *found = NULL;
+    for (size_t i = 0; vm->tracing_since && !found && i < arguments->positional.count; i++)
+        found = varying_item(arguments->positional.items[i], DEEPEST);
+    for (size_t i = 0; vm->tracing_since && !found && i < arguments->keywords.count; i++)
+        found = varying_item(arguments->keywords.items[i].value, DEEPEST);
+    return found;
+}
+
 Value *py_intercept(Vm *vm, const char *name, const Arguments *arguments) {
     Value *varying = first_varying(arguments);
+    if (!varying && (varying = first_varying_item(vm, arguments)))
+        name = arena_printf(vm->heap, "items of %s", name);
     if (!varying || !SLOT(varying->cls, intercept))
         return vm->not_implemented;
     return SLOT(varying->cls, intercept)(vm, name, arguments);
@@ -248,7 +277,7 @@ Value *py_intercept(Vm *vm, const char *name, const Arguments *arguments) {
 
 static Value *offer_to_varying(const Binder *binder, Value *receiver, const Arguments *arguments) {
     Vm *vm = binder->vm;
-    if (!first_varying(arguments))
+    if (!first_varying(arguments) && !first_varying_item(vm, arguments))
         return vm->not_implemented;
     Arguments all = {.keywords = arguments->keywords};
     if (receiver)

@@ -291,7 +291,11 @@ Value *exception_raise(Vm *vm, Value *thrown) {
     if (!value_is(thrown, &exception_class))
         return py_raise(vm, "TypeError", "exceptions must derive from BaseException");
     Text message = {vm->heap};
-    if (!py_add_str(vm, &message, thrown)) {
+    if (!py_add_str(vm, &message, thrown) && vm->tracing_since &&
+        vm->context->error.status == STATUS_UNSUPPORTED) {
+        context_clear_error(vm->context);
+        text_add(&message, "(the message differs from row to row)");
+    } else if (py_failed(vm)) {
         if (!py_catch(vm, "BaseException"))
             return NULL;
         text_add(&message, "<exception str() failed>");

@@ -142,7 +142,8 @@ struct Class {
     // Offered any call of a C function that has this value, varying, as an argument, and any `get_item`,
     // `contains` or f-string that does. `name` is "len", "math.ceil", "re.sub", "dict.get", "int",
     // "operator.getitem", "operator.contains", "format" or "operator.concat" (of an f-string's parts); a
-    // method's receiver is the first argument. Returns `vm->not_implemented` to let the call go ahead.
+    // method's receiver is the first argument. Returns `vm->not_implemented` to let the call go ahead. If the
+    // value is only inside a list, tuple or dict that is an argument, `name` starts with "items of ".
     Value *(*intercept)(Vm *vm, const char *name, const Arguments *arguments);
 };
 
