@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# Rows leave a database only as the options allow, and arrive in another unchanged.
+set -euo pipefail
+source tests/cli/helpers.bash
+need_postgres
+export OTHER_URL=$postgres_url
+
+sql "CREATE TABLE near AS SELECT i AS id, i % 3 AS k FROM generate_series(1, 12000) AS numbers(i)"
+DB_URL=$OTHER_URL sql "CREATE TABLE far AS SELECT i AS k, i * 10 AS v FROM generate_series(0, 2) AS numbers(i)"
+
+script joins.py <<'PYTHON'
+near, far = pd.read_sql("near", con), pd.read_sql("far", os.environ["OTHER_URL"])
+if sys.argv[1] == "groups":
+    near, far = near.groupby("k").size().reset_index(), far.groupby("k").v.sum().reset_index()
+print(near.merge(far, on="k").v.sum())
+PYTHON
+expect 0 run --report report.json joins.py rows
+has out 120000
+has err "fetching 12003 rows, because it combines rows from two databases" "joins.py:8:"
+has report.json '"rows": 12003'
+expect 0 run -q joins.py rows
+[[ ! -s err ]] || fail "-q logged: $(cat err)"
+expect 3 run --no-fallback --report report.json joins.py rows
+has report.json '"outcome": "refused"'
+lacks report.json '"sql"'
+expect 3 run --fallback-limit 12002 joins.py rows
+has err "over the limit of 12002"
+expect 0 run --no-fallback joins.py groups
+has out 30
+
+script values.py <<<'print(len(pd.read_sql("near", con).id.head(int(sys.argv[1])).tolist()))'
+expect 0 run --no-fallback values.py 10000
+expect 3 run --no-fallback values.py 10001
+expect 3 run --fallback-limit 5 values.py 6
+
+script unordered.py <<'PYTHON'
+groups = pd.read_sql("SELECT k, count(*) AS n FROM near GROUP BY k", con)
+print(groups.n.sum())
+print(groups.k.iloc[0], groups.k.iloc[1])
+PYTHON
+expect 0 run unordered.py
+has err "unordered.py:7:"
+(($(grep -c '^warning' err) == 1)) || fail "there should be one warning: $(cat err)"
+
+# A view that gives other values each time it is read stands in for a wrong translation.
+sql "CREATE VIEW shaky AS SELECT id, random() AS x FROM near"
+script shaky.py <<<'pd.read_sql("shaky", con).to_sql("never", con, index=False)'
+expect 1 run --verify shaky.py
+has err 'disagree on column 2, "x"' "row 0:"
+gives "SELECT count(*) FROM information_schema.tables WHERE table_name = 'never'" 0
+
+sql "CREATE TABLE kinds AS SELECT i, 0.1::float8 * i AS x, (i / 8)::decimal(12, 3) AS d, i % 2 = 0 AS b,
+     CASE WHEN i > 1 THEN 'tab' || chr(9) || '\N''é' || chr(10) END AS s, DATE '2024-02-28' + i::int AS day,
+     TIMESTAMPTZ '2024-01-01 10:00:00.25+02' AS instant, to_minutes(i) AS wait, ['a\"', NULL, 'b,'] AS tags,
+     '\\x00\\xFF'::blob AS raw FROM generate_series(1, 5000) AS numbers(i)"
+script round_trip.py <<'PYTHON'
+other = create_engine(os.environ["OTHER_URL"])
+pd.read_sql("kinds", con).to_sql("kinds", other, index=False)
+pd.read_sql("kinds", other).to_sql("returned", con, index=False)
+PYTHON
+expect 0 run --no-fallback round_trip.py
+has err "wrote kinds: 5000 rows" "wrote returned: 5000 rows"
+gives "SELECT count(*) FROM (SELECT * FROM kinds INTERSECT SELECT * FROM returned)" 5000
