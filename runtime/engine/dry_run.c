@@ -1,11 +1,11 @@
 // Prints what a run would do, and pretends that it was done.
 #include "runtime/engine/dry_run.h"
 
+#include "compiler/base/sql_text.h"
 #include "runtime/engine/execution.h"
 #include "runtime/engine/explain.h"
 #include "runtime/engine/pin.h"
 #include "runtime/engine/questions.h"
-#include "runtime/engine/sql_text.h"
 #include "runtime/engine/upload.h"
 #include "runtime/engine/write.h"
 

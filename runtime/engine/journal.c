@@ -1,7 +1,7 @@
 // Writes the log, and builds the report.
 #include "runtime/engine/journal.h"
 
-#include "runtime/engine/sql_text.h"
+#include "compiler/base/sql_text.h"
 
 #include <inttypes.h>
 #include <jansson.h>

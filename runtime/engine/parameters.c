@@ -2,7 +2,7 @@
 #include "runtime/engine/parameters.h"
 
 #include "compiler/base/number.h"
-#include "runtime/engine/sql_text.h"
+#include "compiler/base/sql_text.h"
 
 #include <ctype.h>
 #include <string.h>

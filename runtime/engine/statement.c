@@ -1,10 +1,10 @@
 // Runs the script's statements, pinning first what they may change.
 #include "runtime/engine/statement.h"
 
+#include "compiler/base/sql_text.h"
 #include "runtime/engine/dry_run.h"
 #include "runtime/engine/parameters.h"
 #include "runtime/engine/pin.h"
-#include "runtime/engine/sql_text.h"
 #include "runtime/engine/upload.h"
 
 static const Change ANYTHING = {0};

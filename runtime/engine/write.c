@@ -77,24 +77,6 @@ SqlList write_statements(const Write *write, bool appends, const Tracked *existi
     return list;
 }
 
-// One dialect's type names mean nothing, or something else, to another.
-static Fields portable_fields(const Write *write, Arena *arena) {
-    Sources sources = query_sources(arena, &write->query, &write->database->engine->answers);
-    bool is_foreign = false;
-    for (size_t i = 0; i < sources.count; i++)
-        is_foreign |= sources.items[i]->database->dialect != write->database->dialect;
-    Fields fields = {0};
-    for (size_t i = 0; i < write->fields.count; i++) {
-        Field field = write->fields.items[i];
-        if (is_foreign && field.native_type)
-            field =
-                (Field){field.name, upload_type(field.type),
-                        field.storage == STORED_OTHER ? STORED_PLAIN : field.storage, NULL, field.nullable};
-        PUSH(arena, fields, field);
-    }
-    return fields;
-}
-
 static const Source *load_rows(Placement *placement, Database *database) {
     Arena *arena = placement->arena;
     const Type *types = output_types(arena, placement->root);
@@ -108,14 +90,12 @@ static const Source *load_rows(Placement *placement, Database *database) {
 }
 
 // Loads the plan's rows into the database, and plans to read them from there instead.
-static bool transfer(Placement *placement, Write *write) {
+static bool transfer(Placement *placement, Database *database) {
     Engine *engine = placement->engine;
     Arena *arena = placement->arena;
-    const Source *loaded =
-        admit(placement, FETCH_OUTPUT, NULL) ? load_rows(placement, write->database) : NULL;
+    const Source *loaded = load_rows(placement, database);
     if (!loaded || !execution_finish(placement, false))
         return false;
-    write->fields = portable_fields(write, arena);
     Query query = source_query(engine, loaded, false, arena);
     for (size_t i = 0; i < query.columns.count; i++) {
         if (placement->root->outputs.items[i].value->type == TYPE_NULL)
@@ -160,20 +140,17 @@ static bool store(Placement *placement, const Write *write, const Tracked *exist
     return true;
 }
 
-static bool write_rows(Write write, const Tracked *existing, Arena *arena, int64_t *written) {
-    Engine *engine = write.database->engine;
+static bool write_rows(const Write *write, const Tracked *existing, Arena *arena, int64_t *written) {
+    Engine *engine = write->database->engine;
     Placement placement;
-    if (!fetch_check_shapes(engine, &write.query) ||
-        !execution_plan(&placement, engine, arena, &write.query, engine->options->local) ||
-        !execution_prepare(&placement))
+    if (!fetch_check_shapes(engine, &write->query) ||
+        !execution_plan(&placement, engine, arena, &write->query, engine->options->local) ||
+        !execution_prepare(&placement) || !admit(&placement, FETCH_OUTPUT, NULL) ||
+        !verify_first(&placement, write))
         return false;
-    // Under --no-fallback, verifying must not pull the rows of a plan that is about to be refused.
-    bool in_place = placement_home(&placement) == write.database;
-    if (placement_is_split(&placement) && engine->options->no_fallback &&
-        !admit(&placement, FETCH_OUTPUT, NULL))
+    if (placement_home(&placement) != write->database && !transfer(&placement, write->database))
         return false;
-    return verify_first(&placement, &write) && (in_place || transfer(&placement, &write)) &&
-           store(&placement, &write, existing, written);
+    return store(&placement, write, existing, written);
 }
 
 bool write_table(const Write *write, int64_t *written) {
@@ -191,7 +168,7 @@ bool write_table(const Write *write, int64_t *written) {
         return false;
     Arena *scratch = engine_scratch(engine);
     bool ok =
-        write_rows(*write, existing, scratch, written) && (database->scripted || database_commit(database));
+        write_rows(write, existing, scratch, written) && (database->scripted || database_commit(database));
     arena_close_child(scratch);
     if (!ok)
         return false;

@@ -7,14 +7,14 @@ address=${postgres_url#*@}
 
 cat >wrong.py <<PYTHON
 import pandas as pd
-print(pd.read_sql("SELECT 1", "postgresql+psycopg2://downframe:hunter%32@$address"))
+print(pd.read_sql("a_table", "postgresql+psycopg2://downframe:hunter%32@$address"))
 PYTHON
 expect 1 run -v --report report.json wrong.py
 has err "error: sqlalchemy.exc.OperationalError" "password authentication failed" "hint: check the user" "wrong.py:2:"
 cat out err report.json >all
 lacks all hunter
 
-script reads.py <<<'print(pd.read_sql("SELECT 1 AS one", con).one.sum())'
+script reads.py <<<'print(pd.read_sql_table("a_table", con))'
 expect 1 run --db "${postgres_url}x" reads.py
 has err 'database "postgresx" does not exist' "hint: check the names"
 

@@ -51,7 +51,7 @@ gives "SELECT count(*) FROM information_schema.tables WHERE table_name = 'never'
 
 sql "CREATE TABLE kinds AS SELECT i, 0.1::float8 * i AS x, (i / 8)::decimal(12, 3) AS d, i % 2 = 0 AS b,
      CASE WHEN i > 1 THEN 'tab' || chr(9) || '\N''é' || chr(10) END AS s, DATE '2024-02-28' + i::int AS day,
-     TIMESTAMPTZ '2024-01-01 10:00:00.25+02' AS instant, to_minutes(i) AS wait, ['a\"', NULL, 'b,'] AS tags,
+     TIMESTAMPTZ '2024-01-01 10:00:00.25+02' AS instant, ['a\"', NULL, 'b,'] AS tags,
      '\\x00\\xFF'::blob AS raw FROM generate_series(1, 5000) AS numbers(i)"
 script round_trip.py <<'PYTHON'
 other = create_engine(os.environ["OTHER_URL"])

@@ -1,6 +1,6 @@
 // Reading the script's own SQL: its parameters, and its outline.
+#include "compiler/base/sql_text.h"
 #include "runtime/engine/parameters.h"
-#include "runtime/engine/sql_text.h"
 
 #undef fail
 #include <cmocka.h>
@@ -19,8 +19,10 @@ static int tear_down(void **state) {
 }
 
 // The bound SQL, or the class of the error.
-static const char *bound(Context *context, Placeholders placeholders, const char *sql, Parameter *parameters, size_t count) {
-    static const Driver driver = {.percent_parameters = true, .in_nothing = "<none>", .not_in_nothing = "<all>"};
+static const char *bound(Context *context, Placeholders placeholders, const char *sql, Parameter *parameters,
+                         size_t count) {
+    static const Driver driver = {
+        .percent_parameters = true, .in_nothing = "<none>", .not_in_nothing = "<all>"};
     SqlTarget target = {ir_new(context), &context->arena, dialect_find(STR("postgresql"))};
     Statement statement = {NULL, str_of(sql), placeholders, {parameters, count}};
     Str result;
@@ -31,8 +33,10 @@ static const char *bound(Context *context, Placeholders placeholders, const char
 static void colons_are_bound_only_in_code(void **state) {
     static const char *const cases[][2] = {
         {"SELECT :n, :s, :n;  -- done", "SELECT 4, 'it''s', 4"},
-        {"SELECT ':n', \":n\", E'\\' :n', $a$ :n $$ $a$, :n", "SELECT ':n', \":n\", E'\\' :n', $a$ :n $$ $a$, 4"},
-        {"SELECT /* :n /* :n */ :n */ x::n, -- :n\n :n::text", "SELECT /* :n /* :n */ :n */ x::n, -- :n\n 4::text"},
+        {"SELECT ':n', \":n\", E'\\' :n', $a$ :n $$ $a$, :n",
+         "SELECT ':n', \":n\", E'\\' :n', $a$ :n $$ $a$, 4"},
+        {"SELECT /* :n /* :n */ :n */ x::n, -- :n\n :n::text",
+         "SELECT /* :n /* :n */ :n */ x::n, -- :n\n 4::text"},
         {"SELECT a[1:n], '12\\:30', \\:n", "SELECT a[1:n], '12:30', :n"},
         {"SELECT 1-:minus", "SELECT 1-(-5)"},
         {"WHERE a IN :list AND b NOT IN :none OR c in :none", "WHERE a IN (1, 2) AND b <all> OR c <none>"},
@@ -40,15 +44,15 @@ static void colons_are_bound_only_in_code(void **state) {
     };
     Datum items[] = {datum_int(1), datum_int(2)};
     Parameter named[] = {
-        {STR("n"), datum_int(4)},
-        {STR("s"), datum_text(STR("it's"))},
-        {STR("minus"), datum_int(-5)},
-        {STR("list"), {TYPE_INT_LIST, .list = {items, 2}}},
+        {STR("n"), datum_int(4)},       {STR("s"), datum_text(STR("it's"))},
+        {STR("minus"), datum_int(-5)},  {STR("list"), {TYPE_INT_LIST, .list = {items, 2}}},
         {STR("none"), {TYPE_INT_LIST}},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_string_equal(bound(*state, PLACEHOLDERS_COLON, cases[i][0], named, COUNT_OF(named)), cases[i][1]);
-    assert_string_equal(bound(*state, PLACEHOLDERS_DRIVER, "SELECT %(n)s, %(s)s", named, 2), "SELECT 4, 'it''s'");
+        assert_string_equal(bound(*state, PLACEHOLDERS_COLON, cases[i][0], named, COUNT_OF(named)),
+                            cases[i][1]);
+    assert_string_equal(bound(*state, PLACEHOLDERS_DRIVER, "SELECT %(n)s, %(s)s", named, 2),
+                        "SELECT 4, 'it''s'");
     assert_string_equal(bound(*state, PLACEHOLDERS_DRIVER, "SELECT $s", named, 2), "SELECT 'it''s'");
 }
 
@@ -63,7 +67,8 @@ static void positions_must_all_be_used(void **state) {
     Parameter two[] = {{.value = datum_int(7)}, {.value = datum_int(8)}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(bound(*state, PLACEHOLDERS_DRIVER, cases[i][0], two, 2), cases[i][1]);
-    assert_string_equal(bound(*state, PLACEHOLDERS_DRIVER, "SELECT '%%', a %s", NULL, 0), "SELECT '%%', a %s");
+    assert_string_equal(bound(*state, PLACEHOLDERS_DRIVER, "SELECT '%%', a %s", NULL, 0),
+                        "SELECT '%%', a %s");
 }
 
 static void statements_are_outlined(void **state) {

@@ -1,5 +1,5 @@
 // A scanner for the lexical rules that PostgreSQL and DuckDB share.
-#include "runtime/engine/sql_text.h"
+#include "compiler/base/sql_text.h"
 
 #include <ctype.h>
 #include <string.h>

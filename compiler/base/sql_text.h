@@ -1,4 +1,4 @@
-// Reads as much of a script's own SQL as the engine must: its tokens, and the outline of a statement.
+// Reads as much of a script's own SQL as downframe must: its tokens, and the outline of a statement.
 #pragma once
 
 #include "compiler/base/text.h"
