@@ -32,6 +32,7 @@ Link *link_open(Vm *vm, const Class *cls, Library library, Value *url) {
     Link *link = NEW_VALUE(vm, Link, cls);
     link->database = vm->backend->connect(vm->backend, py_is_none(url) ? NULL : text_of(url).bytes);
     link->url = url;
+    link->shown_url = url;
     link->library = library;
     link->autocommit = cls == &engine_class || library == LIBRARY_DUCKDB;
     return link->database ? link : NULL;
@@ -59,6 +60,21 @@ bool link_blame(Vm *vm, const Link *link) {
     Str word = {error->message, strcspn(error->message, " ")};
     if (link->library == LIBRARY_DUCKDB && names_include("Binder Catalog Constraint Conversion Parser", word))
         error->exception = arena_printf(&vm->context->error_arena, "duckdb.%.*sException", STR_ARGS(word));
+    return false;
+}
+
+bool link_blame_pandas(Vm *vm, const Link *link) {
+    Error *error = &vm->context->error;
+    link_blame(vm, link);
+    if (error->status != STATUS_RAISED)
+        return false;
+    // Connections open when they are first used, but in Python that is before pandas runs anything.
+    Str message = str_of(error->message);
+    bool is_unconnected =
+        str_starts_with(message, STR("could not connect")) || str_starts_with(message, STR("could not open"));
+    if (!is_unconnected && str_starts_with(str_of(error->exception), str_of(library_name(link->library))) &&
+        !str_is(str_of(error->exception), "sqlalchemy.exc.ResourceClosedError"))
+        error->exception = "pandas.errors.DatabaseError";
     return false;
 }
 

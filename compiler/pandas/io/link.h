@@ -19,7 +19,8 @@ typedef enum Library {
 typedef struct Link {
     Value base; // of a class that derives from `link_class`
     Database *database;
-    Value *url; // a str, or None for the default database
+    Value *url;       // a str, or None for the default database
+    Value *shown_url; // of an engine: without the `connect_args`
     Library library;
     bool autocommit;     // statements outside an explicit transaction commit by themselves
     bool in_transaction; // as the library sees it
@@ -55,6 +56,8 @@ bool link_finish(Vm *vm, Link *link, TransactionStep step);
 bool link_close(Vm *vm, Link *link);
 // Turns the runtime's error, which is SQLAlchemy's, into the library's own. Returns false.
 bool link_blame(Vm *vm, const Link *link);
+// The same for a statement that pandas runs, whose failure it reports as its own DatabaseError.
+bool link_blame_pandas(Vm *vm, const Link *link);
 
 // `sql` is text or a Clause, and `parameters` is NULL, a dict or a sequence.
 bool link_prepare(Vm *vm, const Link *link, Value *sql, Value *parameters, Statement *statement);

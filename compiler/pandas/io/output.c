@@ -79,10 +79,15 @@ static bool open_file(Vm *vm, Output *output, char mode, bool gzip) {
     const char *located = os_locate(vm, output->path);
     struct stat status;
     bool exists = stat(located, &status) == 0;
+    // "/dev/stdout" may lead to a regular file, which must not be replaced.
+    bool is_stream =
+        exists && (!S_ISREG(status.st_mode) || str_starts_with(str_of(located), STR("/dev/std")) ||
+                   str_starts_with(str_of(located), STR("/dev/fd/")) ||
+                   str_starts_with(str_of(located), STR("/proc/")));
     int descriptor = -1;
     if (exists && mode == 'x') {
         errno = EEXIST;
-    } else if (mode == 'a' || (exists && !S_ISREG(status.st_mode))) {
+    } else if (mode == 'a' || is_stream) {
         descriptor = open(located, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
         output->started = exists && status.st_size > 0;
     } else if (!exists || access(located, W_OK) == 0) {

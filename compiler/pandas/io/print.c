@@ -111,8 +111,10 @@ const Method series_print_methods[] = {
 
 static bool is_extension_array(const Frame *array) {
     Dtype dtype = array->columns.items[0].dtype;
-    return dtype.masked || dtype.kind == DT_STR || dtype.kind == DT_CATEGORY ||
-           (dtype_is_time(dtype) && dtype.kind != DT_DATE);
+    if (dtype.masked || dtype.kind == DT_CATEGORY || dtype.kind == DT_PERIOD)
+        return true;
+    return array->is_extension &&
+           (dtype.kind == DT_STR || dtype.kind == DT_DATETIME || dtype.kind == DT_TIMEDELTA);
 }
 
 static bool frame_print(Vm *vm, Value *self, bool as_repr, Text *out) {

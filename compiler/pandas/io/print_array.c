@@ -1,6 +1,7 @@
 // NumPy's arrays as text.
 #include "compiler/pandas/io/display.h"
 #include "compiler/pandas/io/options.h"
+#include "compiler/python/modules/datetime.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -70,15 +71,30 @@ static Strs float_items(Vm *vm, Values values, bool is_float32) {
     return items;
 }
 
+static Str datetime_item(Vm *vm, const Value *value, Dtype dtype) {
+    if (value_is_missing(value))
+        return STR("'NaT'");
+    Str unit = str_of(dtype.unit ? dtype.unit : "us");
+    Civil civil = calendar_civil(((const Moment *)value)->micros);
+    Str fraction = layout_printf(vm, ".%06d000", civil.microsecond);
+    fraction.length = str_is(unit, "s") ? 0 : str_is(unit, "ms") ? 4 : str_is(unit, "us") ? 7 : 10;
+    return layout_printf(vm, "'%04d-%02d-%02dT%02d:%02d:%02d%.*s'", civil.year, civil.month, civil.day,
+                         civil.hour, civil.minute, civil.second, STR_ARGS(fraction));
+}
+
+static Str plain_item(Vm *vm, Value *value, Dtype dtype) {
+    if (dtype.kind == DT_DATETIME)
+        return datetime_item(vm, value, dtype);
+    return layout_printf(vm, py_is_list(value) ? "list(%s)" : "%s", py_show(vm, value));
+}
+
 static Strs array_items(Vm *vm, Values values, Dtype dtype) {
     Strs items = {0};
     if (dtype.kind == DT_FLOAT)
         items = float_items(vm, values, dtype.bits == 32);
-    for (size_t i = 0; dtype.kind != DT_FLOAT && i < values.count; i++) {
-        const char *shown = py_show(vm, values.items[i]);
-        PUSH(vm->heap, items, layout_printf(vm, py_is_list(values.items[i]) ? "list(%s)" : "%s", shown));
-    }
-    if (dtype_is_numeric(dtype))
+    for (size_t i = 0; dtype.kind != DT_FLOAT && i < values.count; i++)
+        PUSH(vm->heap, items, plain_item(vm, values.items[i], dtype));
+    if (dtype_is_numeric(dtype) || dtype.kind == DT_DATETIME)
         layout_fix_width(vm, items, JUSTIFY_RIGHT, dtype.kind == DT_BOOL ? strlen("False") : 0, 0);
     return items;
 }
@@ -137,7 +153,7 @@ static bool fetch_block(Vm *vm, const Frame *array, Block *block) {
         bool has_floats = shown->col.dtype.kind == DT_FLOAT || column_has_missing(shown->cells);
         if (block->dtype.kind == DT_INT && has_floats)
             block->dtype = (Dtype){DT_FLOAT};
-        if (shown->col.dtype.masked || (dtype_is_time(shown->col.dtype) && shown->col.dtype.kind != DT_DATE))
+        if (shown->col.dtype.masked || shown->col.dtype.zone || shown->col.dtype.kind == DT_TIMEDELTA)
             return refuse(vm->context, "printing a NumPy array of %s", dtype_name(vm, shown->col.dtype));
     }
     for (size_t row = 0; row < excerpt.count; row++) {
@@ -173,7 +189,9 @@ static void add_repr_suffix(Vm *vm, Text *out, const Frame *array, const Block *
         PUSH(vm->heap, extras, layout_printf(vm, "shape=(%lld, %zu)", length, array->columns.count));
     else if (block->summarized)
         PUSH(vm->heap, extras, layout_printf(vm, "shape=(%lld,)", length));
-    if (!dtype_is_numeric(block->dtype))
+    if (block->dtype.kind == DT_DATETIME)
+        PUSH(vm->heap, extras, layout_printf(vm, "dtype='%s'", dtype_name(vm, block->dtype)));
+    else if (!dtype_is_numeric(block->dtype))
         PUSH(vm->heap, extras, STR("dtype=object"));
     else if (is_empty || block->dtype.bits || block->dtype.is_unsigned)
         PUSH(vm->heap, extras, layout_printf(vm, "dtype=%s", dtype_name(vm, block->dtype)));

@@ -47,8 +47,9 @@ static bool add_listing(Vm *vm, Text *out, Listing listing) {
         size_t length = utf8_length(items.items[i]) + !is_last;
         bool is_after_gap = truncated && i == listing.excerpt->gap;
         bool is_full = !is_short && used + length + (is_last ? 2 : 0) >= width;
-        if (is_after_gap)
-            text_printf(&body, "\n%*s...", (int)margin - 1, "");
+        if (is_after_gap && i > 0)
+            text_printf(&body, "\n%*s", (int)margin - 1, "");
+        text_add(&body, is_after_gap ? "..." : "");
         bool breaks = is_after_gap || (i > 0 && (is_full || listing.one_to_a_line));
         if (breaks)
             text_printf(&body, "\n%*s", (int)margin - 1, "");
@@ -82,20 +83,30 @@ static Strs listed_values(Vm *vm, Shown shown, TimeDetail least_detail) {
     return items;
 }
 
+// The first `count` levels of a row.
+static Str listed_tuple(Vm *vm, Grid levels, size_t row, size_t count) {
+    Text tuple = {vm->heap};
+    for (size_t i = 0; i < count; i++)
+        text_printf(&tuple, "%s%.*s", i ? ", " : "(", STR_ARGS(levels.items[i].items[row]));
+    text_add(&tuple, count < levels.count ? ", ...)" : ")");
+    return text_str(&tuple);
+}
+
+// Levels that do not fit the display are left out.
 static Strs listed_tuples(Vm *vm, ShownColumns levels) {
     Grid grid = {0};
     for (size_t i = 0; i < levels.count; i++) {
         PUSH(vm->heap, grid, listed_values(vm, levels.items[i], DETAIL_DAYS));
         layout_fix_width(vm, grid.items[i], JUSTIFY_RIGHT, 0, 0);
     }
+    size_t count = grid.count;
+    size_t margin = sizeof("MultiIndex([");
+    while (count > 1 && grid.items[0].count &&
+           margin + utf8_length(listed_tuple(vm, grid, 0, count)) >= display_width(vm))
+        count--;
     Strs tuples = {0};
-    for (size_t row = 0; row < grid.items[0].count; row++) {
-        Text tuple = {vm->heap};
-        for (size_t i = 0; i < grid.count; i++)
-            text_printf(&tuple, "%s%.*s", i ? ", " : "(", STR_ARGS(grid.items[i].items[row]));
-        text_add(&tuple, ")");
-        PUSH(vm->heap, tuples, text_str(&tuple));
-    }
+    for (size_t row = 0; row < grid.items[0].count; row++)
+        PUSH(vm->heap, tuples, listed_tuple(vm, grid, row, count));
     return tuples;
 }
 

@@ -120,12 +120,8 @@ static Value *read_query(Vm *vm, const Call *call, Link *link) {
     if (!link_prepare(vm, link, arg(call, "sql"), arg(call, "params"), &statement))
         return NULL;
     Frame *frame = link_read(vm, link, &statement);
-    Error *error = &vm->context->error;
-    bool wrapped = error->status == STATUS_RAISED &&
-                   str_starts_with(str_of(error->exception), str_of(library_name(link->library))) &&
-                   !str_is(str_of(error->exception), "sqlalchemy.exc.ResourceClosedError");
-    if (wrapped)
-        error->exception = "pandas.errors.DatabaseError";
+    if (!frame)
+        link_blame_pandas(vm, link);
     return finish_read(vm, call, frame);
 }
 

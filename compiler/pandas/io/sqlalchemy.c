@@ -197,7 +197,7 @@ static Value *raw_connection(Vm *vm, const Call *call) {
 }
 
 static Value *get_url(Vm *vm, const Call *call) {
-    Value *url = ((Link *)call->self)->url;
+    Value *url = ((Link *)call->self)->shown_url;
     return py_is_none(url) ? py_refuse(vm, "the URL of the default database") : url_value(vm, url);
 }
 
@@ -238,7 +238,7 @@ static const Method engine_methods[] = {
 };
 
 static bool engine_repr(Vm *vm, Value *self, Text *out) {
-    Value *url = ((Link *)self)->url;
+    Value *url = ((Link *)self)->shown_url;
     url = py_is_none(url) ? py_cstr(vm, "") : url_value(vm, url);
     text_add(out, "Engine(");
     bool added = url && py_add_str(vm, out, url);
@@ -282,11 +282,13 @@ static Value *create_engine(Vm *vm, const Call *call) {
                      ? url_with_arguments(vm, arg(call, "url"), arg(call, "connect_args"))
                      : url_text(vm, arg(call, "url"));
     Link *engine = link_open(vm, &engine_class, LIBRARY_SQLALCHEMY, url);
-    if (engine)
-        engine->connections_autocommit = arg(call, "isolation_level");
+    if (!engine)
+        return NULL;
+    engine->shown_url = arg(call, "url");
+    engine->connections_autocommit = arg(call, "isolation_level");
     if (arg_bool(call, "echo"))
         py_warn(vm, "echo=True prints nothing here; the option -v logs each statement");
-    return (Value *)engine;
+    return &engine->base;
 }
 
 // Inspection.

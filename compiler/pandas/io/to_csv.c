@@ -1,5 +1,6 @@
 // `to_csv`, with the quoting rules of Python's `csv` module.
 #include "compiler/pandas/io/cells.h"
+#include "compiler/pandas/io/display.h"
 #include "compiler/pandas/io/io.h"
 #include "compiler/pandas/io/output.h"
 #include "compiler/pandas/registry.h"
@@ -231,19 +232,23 @@ static bool flush(Csv *csv, Output *output) {
     return written && context_may_continue(csv->vm->context);
 }
 
-static void write_rows(Csv *csv, Output *output, Cols cols, const Table *table, size_t chunk) {
+static void write_rows(Csv *csv, Output *output, const Excerpt *all, size_t chunk) {
     Vm *vm = csv->vm;
-    TimeDetail *details = NEW_ARRAY(vm->heap, TimeDetail, cols.count);
-    for (size_t start = 0; flush(csv, output) && start < table->length; start += chunk) {
-        size_t end = table->length - start < chunk ? table->length : start + chunk;
-        for (size_t i = 0; i < cols.count; i++) {
-            cols.items[i] = col_plain(cols.items[i]);
-            details[i] = cells_time_detail(&table->columns[i], cols.items[i].dtype, start, end);
+    ShownColumns columns = all->index;
+    for (size_t i = 0; i < all->columns.count; i++)
+        PUSH(vm->heap, columns, all->columns.items[i]);
+    TimeDetail *details = NEW_ARRAY(vm->heap, TimeDetail, columns.count);
+    for (size_t start = 0; flush(csv, output) && start < all->count; start += chunk) {
+        size_t end = all->count - start < chunk ? all->count : start + chunk;
+        for (size_t i = 0; i < columns.count; i++) {
+            Shown *column = &columns.items[i];
+            column->col = col_plain(column->col);
+            details[i] = cells_time_detail(column->cells, column->col.dtype, start, end);
         }
         size_t mark = vm_mark(vm);
         for (size_t row = start; row < end && !py_failed(vm); row++) {
-            for (size_t i = 0; i < cols.count; i++)
-                add_cell(csv, &table->columns[i], row, cols.items[i].dtype, details[i]);
+            for (size_t i = 0; i < columns.count; i++)
+                add_cell(csv, columns.items[i].cells, row, columns.items[i].col.dtype, details[i]);
             end_line(csv);
         }
         vm_release(vm, mark);
@@ -301,21 +306,21 @@ static Value *to_csv(Vm *vm, const Call *call) {
     Value *target = arg(call, "path_or_buf");
     if (vm->backend->dry_run && target)
         return vm->none;
-    Cols cols = arg_bool(call, "index") ? frame_all_cols(vm, frame) : frame->columns;
     // Whether booleans have become objects does not show.
-    for (size_t i = 0; i < cols.count; i++) {
-        if (cols.items[i].dtype.kind == DT_BOOL)
-            cols.items[i].dtype.doubt = NULL;
+    for (size_t i = 0; i < frame->columns.count; i++) {
+        if (frame->columns.items[i].dtype.kind == DT_BOOL)
+            frame->columns.items[i].dtype.doubt = NULL;
     }
-    Table table;
-    Output *output =
-        frame_fetch(vm, frame, cols, FETCH_OUTPUT, NULL, &table) ? output_open(vm, call, target) : NULL;
+    Excerpt all;
+    if (!excerpt_fetch(vm, frame, arg_bool(call, "index"), (Extent){0}, &all))
+        return NULL;
+    Output *output = output_open(vm, call, target);
     if (!output)
         return NULL;
     int64_t chunk = CHUNK_CELLS / (int64_t)(frame->columns.count ? frame->columns.count : 1);
     if (arg(call, "chunksize"))
         chunk = arg_int(call, "chunksize");
-    write_rows(csv, output, cols, &table, chunk > 0 ? (size_t)chunk : 1);
+    write_rows(csv, output, &all, chunk > 0 ? (size_t)chunk : 1);
     return output_close(vm, output);
 }
 

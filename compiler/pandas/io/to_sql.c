@@ -158,7 +158,7 @@ static Value *to_sql(Vm *vm, const Call *call) {
         !link_will_change(vm, link, write.table.name))
         return NULL;
     if (!vm->backend->write(vm->backend, &write, &written)) {
-        link_blame(vm, link);
+        link_blame_pandas(vm, link);
         return NULL;
     }
     // pandas leaves SQLAlchemy's open transaction to the script, and commits any other library's.

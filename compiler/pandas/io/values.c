@@ -311,7 +311,8 @@ static Value *frame_to_dict(Vm *vm, const Call *call) {
         return split_dict(vm, call, &rows);
     Values parts = {0};
     if (names_include("records index", orient)) {
-        for (size_t i = 0; i < rows.labels.count; i++)
+        size_t count = labels.count || str_is(orient, "index") ? rows.labels.count : 0;
+        for (size_t i = 0; i < count; i++)
             PUSH(vm->heap, parts, dict_of(vm, labels, rows.cells[i]));
         if (py_failed(vm) || str_is(orient, "records"))
             return py_failed(vm) ? NULL : py_list(vm, parts);
