@@ -15,8 +15,11 @@ static Value *series_of_scalars(Vm *vm, const GroupBy *by, Col col) {
 
 // A row for each group, from the cells of a Series like `series`.
 static Value *table_of_series(Vm *vm, const GroupBy *by, const Frame *series, Cols cells) {
-    // pandas stacks the Series into one array.
-    cols_unify(vm, cells);
+    // pandas stacks the Series into one array. If that is of objects, it infers each column's dtype anew.
+    Cols stacked = frame_with(vm, series, &frame_class, cells)->columns;
+    cols_unify(vm, stacked);
+    if (stacked.count && stacked.items[0].dtype.kind != DT_OBJECT)
+        cells = stacked;
     Frame *like = frame_with(vm, series, &frame_class, cells);
     like->column_levels = frame_labels(vm, &(Frame){.columns = series->index});
     // A name that all the Series share names the columns.
@@ -75,8 +78,14 @@ static bool cells_if_alike(Vm *vm, const GroupBy *by, const Frame *series, Cols 
     return true;
 }
 
-static bool is_literal_series(const Value *value) {
-    return is_series(value) && !as_frame(value)->grouping && as_frame(value)->rows->kind == REL_ROWS;
+// Literal rows in their own order, which is the same for every group.
+static bool is_literal(Vm *vm, const Frame *frame) {
+    return !frame->grouping && frame->rows->kind == REL_ROWS &&
+           frame_position(vm, frame) == ir_position(vm->ir, frame->rows);
+}
+
+static bool is_literal_series(Vm *vm, const Value *value) {
+    return is_series(value) && is_literal(vm, as_frame(value));
 }
 
 // The cells of the Series that the paths returned, which must all have the same labels.
@@ -84,7 +93,7 @@ static Cols merged_cells(Vm *vm, TracePaths paths) {
     Cols *cells = NEW_ARRAY(vm->heap, Cols, paths.count);
     for (size_t i = 0; i < paths.count; i++) {
         Value *result = paths.items[i].result;
-        if (!is_literal_series(result) || !frame_labelled_cells(vm, as_frame(result), &cells[i]) ||
+        if (!is_literal_series(vm, result) || !frame_labelled_cells(vm, as_frame(result), &cells[i]) ||
             !labels_equal(vm, py_tuple(vm, frame_labels(vm, &(Frame){.columns = cells[i]})),
                           py_tuple(vm, frame_labels(vm, &(Frame){.columns = cells[0]})))) {
             refuse(vm->context, "a function whose results differ in shape from group to group");
@@ -101,11 +110,17 @@ static Cols merged_cells(Vm *vm, TracePaths paths) {
     return merged;
 }
 
+static Value *nothing_returned(Vm *vm, const GroupBy *by) {
+    if (!frame_is_table(by->accessor.frame))
+        return series_of_scalars(vm, by, col_of_value(vm, vm->none));
+    return frame_result(vm, frame_limit(vm, by->accessor.frame, 0, 0));
+}
+
 static Value *combine_paths(Vm *vm, const GroupBy *by, TracePaths paths) {
     Value *first = paths.items[0].result;
     bool makes_rows = frame_is_table(by->accessor.frame) && is_series(first);
     Cols cells = {0};
-    if (makes_rows && is_literal_series(first)) {
+    if (makes_rows && is_literal_series(vm, first)) {
         cells = merged_cells(vm, paths);
         return py_failed(vm) ? NULL : table_of_series(vm, by, as_frame(first), cells);
     }
@@ -113,13 +128,15 @@ static Value *combine_paths(Vm *vm, const GroupBy *by, TracePaths paths) {
         if (is_labelled(paths.items[i].result))
             return py_refuse(vm, "a function that returns a frame by one of several ways");
     }
+    if (paths.count == 1 && py_is_none(first))
+        return nothing_returned(vm, by);
     if (!is_labelled(first)) {
         for (size_t i = 0; i < paths.count; i++)
             PUSH(vm->heap, cells, col_of_group_result(vm, paths.items[i].result));
         return py_failed(vm) ? NULL : series_of_scalars(vm, by, trace_merge(vm, paths, cells));
     }
     const Frame *result = as_frame(first);
-    if (!result->grouping && result->rows->kind != REL_ROWS)
+    if (!result->grouping && !is_literal(vm, result))
         return py_refuse(vm, "a function that returns the rows of another frame for each group");
     if (makes_rows && !cells_if_alike(vm, by, result, &cells))
         return NULL;
@@ -187,9 +204,9 @@ static Value *combine_pieces(Vm *vm, const GroupBy *by, Pieces *pieces) {
     size_t first = 0;
     while (first < results.count && py_is_none(results.items[first]))
         first++;
-    if (first == results.count && frame_is_table(by->accessor.frame))
-        return frame_result(vm, frame_literal(vm, 0));
-    if (first < results.count && is_labelled(results.items[first])) {
+    if (first == results.count)
+        return nothing_returned(vm, by);
+    if (is_labelled(results.items[first])) {
         bool makes_rows = frame_is_table(by->accessor.frame) && is_series(results.items[first]);
         if (makes_rows && results_are_labelled_as(vm, pieces, results.items[first]))
             return table_of_pieces(vm, by, pieces);

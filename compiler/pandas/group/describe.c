@@ -55,6 +55,9 @@ Cols col_describe(Vm *vm, const Frame *frame, Col col, Values fractions) {
     if (!has_quantiles(col.dtype)) {
         add_reduction(vm, &cells, frame, col, REDUCE_DISTINCT);
         add_commonest(vm, &cells, frame, col);
+        // Counts stay integers beside the commonest value, even where that is a number.
+        for (size_t i = 0; i < cells.count; i++)
+            cells.items[i] = col_labelled(object_wrap(vm, cells.items[i]), cells.items[i].label);
         return cells;
     }
     add_reduction(vm, &cells, frame, col, REDUCE_MEAN);
@@ -131,11 +134,7 @@ static Value *describe(Vm *vm, const Call *call) {
         return NULL;
     Cols *described = NEW_ARRAY(vm->heap, Cols, frame->columns.count);
     for (size_t i = 0; i < frame->columns.count; i++) {
-        Col col = frame->columns.items[i];
-        described[i] = col_describe(vm, frame, col, fractions);
-        // Counts stay integers beside the commonest value, even where that is a number.
-        for (size_t j = 0; j < described[i].count && !has_quantiles(col.dtype); j++)
-            described[i].items[j] = object_wrap(vm, described[i].items[j]);
+        described[i] = col_describe(vm, frame, frame->columns.items[i], fractions);
     }
     Values labels = row_labels(vm, described, frame->columns.count);
     cells_align(vm, described, frame->columns.count, &labels);

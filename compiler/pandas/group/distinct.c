@@ -30,6 +30,8 @@ static Value *unique(Vm *vm, const Call *call) {
             return NULL;
         cols = (Cols){cols.items + level, 1};
     }
+    if (frame->base.cls == &index_class && keys_are_known_unique(vm, frame->rows, cols_exprs(vm, cols)))
+        return frame_result(vm, frame_with(vm, frame, &index_class, cols));
     Frame *distinct = frame_unique(vm, frame, cols);
     if (frame->base.cls == &index_class)
         return frame_result(vm, frame_with(vm, distinct, &index_class, distinct->columns));

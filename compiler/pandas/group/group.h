@@ -81,3 +81,6 @@ bool frame_varies(const Value *self);
 Value *per_group_call(Vm *vm, const char *name, const Arguments *arguments);
 // `frame.loc[key]`, for a label or a vector of labels that varies. It is not a mask.
 Value *frame_at_varying_labels(Vm *vm, const Frame *frame, Value *key);
+// Refuses operands that put a group's value beside a frame that stands for no group, which would need that
+// whole frame once for each group. `aligns` is for an operator, where a group's rows count as such a value.
+bool per_group_may_meet(Vm *vm, Values operands, bool aligns);

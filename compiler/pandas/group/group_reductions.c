@@ -30,6 +30,11 @@ static Value *size(Vm *vm, const Call *call) {
     return groupby_result(vm, by, groupby_collapse(vm, by, &series_class, COLS(count)));
 }
 
+// Makes columns of all levels, and not of the keys alone, if `as_index` is false.
+static Value *flat_result(Vm *vm, const GroupBy *by, Frame *result) {
+    return frame_result(vm, by->options.keys_as_columns ? frame_reset_index(vm, result) : result);
+}
+
 static Value *quantile(Vm *vm, const Call *call) {
     const GroupBy *by = self_groupby(call);
     const Frame *each = each_reducible(vm, call);
@@ -39,7 +44,7 @@ static Value *quantile(Vm *vm, const Call *call) {
     if (!quantile_fractions(vm, arg_or_none(call, "q"), 1, &fractions, &is_list))
         return NULL;
     if (is_list)
-        return groupby_result(
+        return flat_result(
             vm, by,
             groupby_stack(vm, by, as_frame(frame_quantiles(vm, each, reduction, fractions, AXIS_ROWS))));
     reduction.fraction = float_of(fractions.items[0]);
@@ -78,8 +83,8 @@ static Value *value_counts(Vm *vm, const Call *call) {
     if (arg(call, "subset") && !frame_columns(vm, each, arg_list(call, "subset"), &cols))
         return NULL;
     const Frame *counts = frame_value_counts(vm, call, each, cols);
-    Frame *result = by->options.unsorted ? groupby_label(vm, by, counts) : groupby_stack(vm, by, counts);
-    return frame_result(vm, by->options.keys_as_columns ? frame_reset_index(vm, result) : result);
+    return flat_result(vm, by,
+                       by->options.unsorted ? groupby_label(vm, by, counts) : groupby_stack(vm, by, counts));
 }
 
 static Value *unique(Vm *vm, const Call *call) {

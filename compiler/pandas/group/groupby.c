@@ -6,6 +6,10 @@
 #include "compiler/pandas/registry.h"
 #include "compiler/pandas/select/select.h"
 
+enum {
+    MOST_LABELS_SHOWN = 100 // past this pandas abbreviates
+};
+
 GroupBy *groupby_of(Vm *vm, const Frame *frame, Cols keys, GroupOptions options) {
     GroupBy *by =
         NEW_VALUE(vm, GroupBy, frame_is_table(frame) ? &frame_groupby_class : &series_groupby_class);
@@ -218,9 +222,28 @@ static Value *iterate_groups(Vm *vm, Value *self) {
     return named_groups(vm, by, by->has_key_list, &pairs) ? py_iterator_of(vm, pairs) : NULL;
 }
 
+// pandas shows each Index as a list.
+static bool groups_repr(Vm *vm, Value *self, Text *out) {
+    Value *shown = py_dict(vm);
+    size_t cursor = 0;
+    Value *name = NULL;
+    Value *labels = NULL;
+    while (dict_next(self, &cursor, &name, &labels)) {
+        Values items = {0};
+        if (!py_to_values(vm, labels, &items))
+            return false;
+        if (items.count > MOST_LABELS_SHOWN || dict_count(self) > MOST_LABELS_SHOWN)
+            return refuse(vm->context, "showing more than %d groups, or labels of one", MOST_LABELS_SHOWN);
+        dict_set(vm, shown, name, py_list(vm, items));
+    }
+    return py_add_repr(vm, out, shown);
+}
+
+static const Class groups_class = {"PrettyDict", "pandas", &dict_class, .repr = groups_repr};
+
 static Value *get_groups(Vm *vm, const Call *call) {
     Values pairs = {0};
-    Value *groups = py_dict(vm);
+    Value *groups = &NEW_VALUE(vm, Dict, &groups_class)->base;
     if (!named_groups(vm, self_groupby(call), false, &pairs))
         return NULL;
     for (size_t i = 0; i < pairs.count; i++) {

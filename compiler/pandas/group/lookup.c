@@ -1,4 +1,5 @@
-// `loc` with labels that vary, as in `g.loc[g.price.idxmax()]` and `df.loc[s.index]`.
+// Where what varies from group to group meets other rows, as in `g.loc[g.price.idxmax()]` or
+// `df.loc[s.index]`.
 #include "compiler/pandas/core/lift.h"
 #include "compiler/pandas/core/scalar.h"
 #include "compiler/pandas/core/trace.h"
@@ -55,4 +56,39 @@ Value *frame_at_varying_labels(Vm *vm, const Frame *frame, Value *key) {
     Frame *row = frame_by_column(vm, frame, cells);
     row->columns.items[0].label = key;
     return frame_result(vm, row);
+}
+
+// Literal rows whose cells are each group's values, as `group.sum()` gives.
+static bool holds_group_values(Vm *vm, const Frame *frame) {
+    return frame->columns.count && !expr_is_valid_over(vm->ir, frame->columns.items[0].expr, frame->rows);
+}
+
+static bool is_group_value(const Value *value) {
+    Values parts = py_is_list(value) || py_is_tuple(value) ? items_of(value) : NO_VALUES;
+    for (size_t i = 0; i < parts.count; i++) {
+        if (as_scalar(parts.items[i]) && py_varies(parts.items[i]))
+            return true;
+    }
+    return as_scalar(value) && py_varies(value);
+}
+
+bool per_group_may_meet(Vm *vm, Values operands, bool aligns) {
+    const Frame *traced = trace_frame(vm);
+    const Frame *whole = NULL;
+    bool has_value = false;
+    bool has_rows = false;
+    for (size_t i = 0; traced && i < operands.count; i++) {
+        Value *operand = operands.items[i];
+        const Frame *frame =
+            value_is(operand, &accessor_class) ? ((Accessor *)operand)->frame : as_frame(operand);
+        has_value |= is_group_value(operand);
+        has_rows |= frame && frame->grouping;
+        if (frame && !frame->grouping && !holds_group_values(vm, frame))
+            whole = frame;
+    }
+    if (!whole || !(has_rows ? aligns : has_value))
+        return true;
+    bool is_by_column =
+        has_rows && whole->rows->kind == REL_ROWS && !rows_descend_from(traced->rows, whole->rows);
+    return is_by_column || refuse(vm->context, "a function that combines its own values with a whole column");
 }

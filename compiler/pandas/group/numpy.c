@@ -61,6 +61,15 @@ static Col missing_as_extreme(Vm *vm, const Frame *frame, Col col, const void *u
     return col_of(IR(vm->ir, COALESCE, col.expr, ir_float(vm->ir, extreme)));
 }
 
+static Value *unless_empty(Vm *vm, const Frame *frame, Value *extreme) {
+    if (!extreme || !value_is_scalar(extreme))
+        return extreme;
+    Col col = col_of_value(vm, extreme);
+    const Expr *is_empty = IR(vm->ir, EQUAL, frame_count(vm, frame), ir_int(vm->ir, 0));
+    Complaint complaint = {"ValueError", "zero-size array to reduction operation which has no identity"};
+    return scalar_new(vm, col_with(col, reduction_check(vm, frame, col.expr, is_empty, complaint)));
+}
+
 static Value *reduce(Vm *vm, const Call *call) {
     const Frame *frame = subject_of(vm, call);
     Axis axis = AXIS_BOTH;
@@ -69,6 +78,9 @@ static Value *reduce(Vm *vm, const Call *call) {
     Reduction reduction = numpy_reduction(call, frame);
     if (reduction.keeps_missing && reduction.kind >= REDUCE_POSITION_OF_MIN)
         frame = frame_map(vm, frame, missing_as_extreme, &reduction.kind);
+    if (reduction.keeps_missing && (reduction.kind == REDUCE_MIN || reduction.kind == REDUCE_MAX) &&
+        axis != AXIS_COLUMNS)
+        return unless_empty(vm, frame, frame_reduction(vm, frame, reduction, axis));
     return frame_reduction(vm, frame, reduction, axis);
 }
 

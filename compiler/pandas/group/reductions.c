@@ -1,4 +1,5 @@
 // The reductions as methods of frames, Series, Indexes and arrays.
+#include "compiler/pandas/core/lift.h"
 #include "compiler/pandas/core/scalar.h"
 #include "compiler/pandas/core/trace.h"
 #include "compiler/pandas/group/reduce.h"
@@ -61,6 +62,23 @@ Frame *frame_reducible(Vm *vm, const Call *call, const Frame *frame) {
     return frame_copy(vm, frame);
 }
 
+static bool has_varying_cells(Vm *vm, const Frame *series) {
+    const Expr *column = series->columns.items[0].expr;
+    if (!trace_frame(vm) || series->grouping || series->rows->kind != REL_ROWS)
+        return false;
+    // A traced literal frame of the same length has the very same rows, so validity alone does not tell.
+    Cols cells = {0};
+    if (expr_is_valid_over(vm->ir, column, series->rows) &&
+        !rows_descend_from(trace_frame(vm)->rows, series->rows))
+        return false;
+    frame_literal_cells(vm, series, series->columns.items[0], &cells);
+    for (size_t i = 0; i < cells.count; i++) {
+        if (cells.items[i].expr->varies)
+            return true;
+    }
+    return false;
+}
+
 // A traced function's Series of values that vary, such as a row or `group.sum()`, is a row of cells.
 static Value *reduce_varying_cells(Vm *vm, const Frame *series, Reduction reduction) {
     Cols cells = {0};
@@ -78,8 +96,7 @@ static Value *reduce_vector(Vm *vm, const Frame *vector, Reduction reduction) {
             return py_length(vm, frame_result(vm, frame_unique(vm, vector, vector->columns)));
         return py_refuse(vm, "MultiIndex.%s", reduction_name(kind));
     }
-    if (trace_frame(vm) && vector->rows->kind == REL_ROWS &&
-        !expr_is_valid_over(vm->ir, col.expr, vector->rows))
+    if (has_varying_cells(vm, vector))
         return reduce_varying_cells(vm, vector, reduction);
     if ((kind == REDUCE_LABEL_OF_MIN || kind == REDUCE_LABEL_OF_MAX) && vector->index.count > 1) {
         Values label = {0};
@@ -104,6 +121,9 @@ static Frame *reduce_each_column(Vm *vm, const Frame *frame, Reduction reduction
         Col nothing = col_reduce(vm, frame, col_of(ir_missing(vm->ir, TYPE_FLOAT)), reduction);
         series->columns.items[0] = col_of(ir_missing(vm->ir, nothing.expr->type));
     }
+    bool is_extreme = reduction.kind == REDUCE_MIN || reduction.kind == REDUCE_MAX;
+    if (is_extreme && !frame->grouping)
+        series->columns.items[0] = col_may_gain_missing(vm, series->rows, series->columns.items[0]);
     return series;
 }
 

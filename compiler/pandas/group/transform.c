@@ -172,6 +172,30 @@ static Value *nth(Vm *vm, const Call *call) {
     return rows_where(vm, by, ir_any(vm->ir, matches));
 }
 
+// `nth` can be called or subscripted.
+typedef struct NthSelector {
+    Value base;
+    GroupBy *by;
+} NthSelector;
+
+static Value *nth_item(Vm *vm, Value *self, Value *key) {
+    return py_call(vm, self, VALUES(key));
+}
+
+static Value *nth_call(Vm *vm, Value *self, const Arguments *arguments) {
+    static const Method method = {"nth", "n: list, dropna: refused = None", nth};
+    return method_call(vm, &method, &((NthSelector *)self)->by->accessor.base, arguments);
+}
+
+static const Class nth_selector_class = {"GroupByNthSelector", "pandas", .get_item = nth_item,
+                                         .call = nth_call};
+
+static Value *get_nth(Vm *vm, const Call *call) {
+    NthSelector *selector = NEW_VALUE(vm, NthSelector, &nth_selector_class);
+    selector->by = self_groupby(call);
+    return &selector->base;
+}
+
 static Value *filter(Vm *vm, const Call *call) {
     const GroupBy *by = self_groupby(call);
     Applied applied = applied_of_call(call, arg(call, "func"));
@@ -193,7 +217,7 @@ const Method group_transform_methods[] = {
     {"ngroup", "ascending: bool = True", ngroup, ON_GROUPS},
     {"head", "n: int = 5", head, ON_GROUPS, false},
     {"tail", "n: int = 5", head, ON_GROUPS, true},
-    {"nth", "n: list, dropna: refused = None", nth, ON_GROUPS},
+    {"nth", "", get_nth, ON_GROUPS | METHOD_PROPERTY},
     {"shift", FORWARDED, within_groups, ON_GROUPS},
     {"diff", FORWARDED, within_groups, ON_GROUPS},
     {"pct_change", FORWARDED, within_groups, ON_GROUPS},
