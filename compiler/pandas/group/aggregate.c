@@ -56,12 +56,21 @@ static Col aggregate_by_name(Vm *vm, const Frame *frame, Col col, Value *name) {
     return col_failed(vm);
 }
 
+// pandas takes a NumPy array for a mistake, though not an array of its own such as text has.
+static bool is_aggregated(Vm *vm, const Value *result) {
+    bool is_numpy = result->cls == &array_class &&
+                    dtype_is_numeric(as_frame(result)->columns.items[0].dtype) &&
+                    !as_frame(result)->columns.items[0].dtype.masked;
+    return !(is_numpy || is_dataframe(result)) ||
+           fail(vm->context, "ValueError", "Must produce aggregated value");
+}
+
 static Col aggregate_traced(Vm *vm, const GroupBy *by, const Frame *each, Applied applied) {
     TracePaths paths;
     if (!applied_trace(vm, applied, by, each, &paths))
         return col_failed(vm);
     Cols results = {0};
-    for (size_t i = 0; i < paths.count; i++)
+    for (size_t i = 0; i < paths.count && is_aggregated(vm, paths.items[i].result); i++)
         PUSH(vm->heap, results, col_of_group_result(vm, paths.items[i].result));
     return py_failed(vm) ? col_failed(vm) : trace_merge(vm, paths, results);
 }
@@ -96,8 +105,8 @@ Col col_aggregate(Vm *vm, const Frame *frame, Col col, Value *function) {
 // What a function returned for one fetched group, as a cell.
 static Value *cell_of_result(Vm *vm, Value *result) {
     Values values = {0};
-    if (is_dataframe(result))
-        return py_raise(vm, "ValueError", "Must produce aggregated value");
+    if (!is_aggregated(vm, result))
+        return NULL;
     if (!is_vector(result))
         return py_resolve(vm, result);
     if (!py_to_values(vm, result, &values))

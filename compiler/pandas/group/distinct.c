@@ -36,6 +36,7 @@ static Value *unique(Vm *vm, const Call *call) {
     if (frame->base.cls == &index_class)
         return frame_result(vm, frame_with(vm, distinct, &index_class, distinct->columns));
     distinct->columns.items[0].label = NULL;
+    distinct->is_extension = is_series(&frame->base) || frame->is_extension;
     return frame_result(vm, distinct);
 }
 

@@ -119,9 +119,23 @@ static Value *reduced(Vm *vm, const Frame *values, ReductionKind kind) {
     return scalar_native(vm, col_reduce(vm, values, col, (Reduction){kind, .keeps_missing = true}));
 }
 
+// False for a method of a whole frame that is given a group's rows, as in `df.x.isin(group.x)`.
+static bool may_call(Vm *vm, Str callee, const Arguments *arguments) {
+    Values all = arguments->positional;
+    if (all.count == 0 || !as_frame(all.items[0]) || py_varies(all.items[0]) ||
+        str_is(callee, "operator.getitem"))
+        return true;
+    all.capacity = 0;
+    for (size_t i = 0; i < arguments->keywords.count; i++)
+        PUSH(vm->heap, all, arguments->keywords.items[i].value);
+    return per_group_may_meet(vm, all, true);
+}
+
 Value *per_group_call(Vm *vm, const char *name, const Arguments *arguments) {
     Values given = arguments->positional;
     Str callee = str_of(name);
+    if (!may_call(vm, callee, arguments))
+        return NULL;
     if (str_is(callee, "str.join") && given.count == 2 && values_in(given.items[1])) {
         if (given.items[1]->cls == &gathered_set_class)
             return py_refuse(vm, "joining a set, whose order is arbitrary");
