@@ -15,7 +15,7 @@ typedef struct Inlet {
 } Inlet;
 
 struct Node {
-    Operator operator;
+    Operator work;
     const OperatorKind *kind;
     Inlet *inlets; // in the order of reading
     size_t inlet_count;
@@ -25,7 +25,7 @@ struct Node {
     bool sated;
     bool ended;
     Node *caller;     // the node to go back to when this one has nothing to do
-    size_t passed;    // rows of `operator.ready` that have been cut into batches
+    size_t passed;    // rows of `work.ready` that have been cut into batches
     Table batch;      // what is being delivered, unless the node has ended
     size_t delivered; // to how many outlets
 };
@@ -81,7 +81,7 @@ static Node *add_node(Run *run, const Plan *plan) {
     node->kind = is_source ? &relay_operator : kind_of(plan);
     node->inlet_count = is_source ? 1 : plan->inputs.count;
     node->inlets = NEW_ARRAY(workspace->arena, Inlet, node->inlet_count);
-    node->operator=(Operator){
+    node->work = (Operator){
         .plan = plan,
         .context = workspace->context,
         .program = {workspace},
@@ -91,7 +91,7 @@ static Node *add_node(Run *run, const Plan *plan) {
         .scratch = arena_open_child(workspace->arena),
     };
     if (node->kind->open)
-        node->kind->open(&node->operator);
+        node->kind->open(&node->work);
     if (is_source) {
         node->inlets[0].consumer = node;
         PUSH(workspace->arena, run->sources, node);
@@ -110,7 +110,7 @@ static void connect_nodes(Run *run) {
             node = node->caller;
             continue;
         }
-        const Plan *input = node->operator.plan->inputs.items[input_number(node, node->reading)];
+        const Plan *input = node->work.plan->inputs.items[input_number(node, node->reading)];
         Node *known = map_get(&run->nodes, input);
         Inlet *inlet = &node->inlets[node->reading++];
         *inlet = (Inlet){.producer = known ? known : add_node(run, input), .consumer = node};
@@ -141,17 +141,17 @@ static void sate(Run *run, Node *node) {
 
 // Readies the operator for a call of its kind.
 static Operator *begin_call(Node *node) {
-    Operator *operator= & node->operator;
-    arena_free(operator->scratch);
-    operator->ready =(Table){0};
-    operator->has_more = false;
+    Operator *work = &node->work;
+    arena_free(work->scratch);
+    work->ready = (Table){0};
+    work->has_more = false;
     node->passed = 0;
-    return operator;
+    return work;
 }
 
 static Operator *begin_input(Node *node) {
-    arena_free(node->operator.pending);
-    node->operator.input = input_number(node, node->reading);
+    arena_free(node->work.pending);
+    node->work.input = input_number(node, node->reading);
     return begin_call(node);
 }
 
@@ -161,11 +161,11 @@ static bool deliver(Run *run, Inlet *inlet, const Table *batch) {
     if (!batch) {
         inlet->ended = true;
     } else if (!node->sated && inlet != &node->inlets[node->reading]) {
-        batch_keep(node->operator.arena, &inlet->early, batch);
+        batch_keep(node->work.arena, &inlet->early, batch);
     } else if (!node->sated) {
         if (!node->kind->accept(begin_input(node), batch))
             return false;
-        if (node->operator.satisfied)
+        if (node->work.satisfied)
             sate(run, node);
     }
     return true;
@@ -177,26 +177,26 @@ static bool is_wanted(const Node *node) {
 
 // Takes one step towards the node's next batch or its end. Sets `idle` if it must wait for input.
 static bool advance(Run *run, Node *node, bool *idle) {
-    Operator *operator= & node->operator;
-    if (node->passed < operator->ready.length && is_wanted(node)) {
-        node->batch = batch_slice(operator->scratch, &operator->ready, node->passed);
+    Operator *work = &node->work;
+    if (node->passed < work->ready.length && is_wanted(node)) {
+        node->batch = batch_slice(work->scratch, &work->ready, node->passed);
         node->passed += node->batch.length;
         node->delivered = 0;
-        return context_may_continue(operator->context) &&
+        return context_may_continue(work->context) &&
                (node != run->root || run->sink->accept(run->sink, &node->batch));
     }
-    if (operator->has_more && is_wanted(node))
+    if (work->has_more && is_wanted(node))
         return node->kind->resume(begin_call(node));
     if (node->reading == node->inlet_count) {
         arena_free(begin_call(node)->arena);
-        arena_free(operator->pending);
+        arena_free(work->pending);
         node->ended = true;
         node->delivered = 0;
         return true;
     }
     Inlet *inlet = &node->inlets[node->reading];
     if (inlet->replayed < inlet->early.length) {
-        Table batch = batch_slice(operator->arena, &inlet->early, inlet->replayed);
+        Table batch = batch_slice(work->arena, &inlet->early, inlet->replayed);
         inlet->replayed += batch.length;
         return deliver(run, inlet, &batch);
     }
@@ -205,7 +205,7 @@ static bool advance(Run *run, Node *node, bool *idle) {
         return true;
     begin_input(node);
     node->reading++;
-    return !node->kind->finish || !is_wanted(node) || node->kind->finish(operator);
+    return !node->kind->finish || !is_wanted(node) || node->kind->finish(work);
 }
 
 // Gives a source a batch, or its end, and runs all that follows from it. The nodes at work are a path in
@@ -258,7 +258,7 @@ static Table literal_rows(Arena *arena, const Plan *plan) {
 }
 
 static bool read_source(Run *run, Node *source) {
-    const Plan *plan = source->operator.plan;
+    const Plan *plan = source->work.plan;
     if (source->sated)
         return true;
     if (is_supplied(run, plan)) {
@@ -267,7 +267,7 @@ static bool read_source(Run *run, Node *source) {
     }
     if (plan->kind != PLAN_ROWS)
         return fail_internal(run->workspace->context, "nothing supplies the rows of a scan");
-    Table rows = literal_rows(source->operator.arena, plan);
+    Table rows = literal_rows(source->work.arena, plan);
     return push(run, source, &rows);
 }
 

@@ -118,14 +118,15 @@ Frame *frame_filter(Vm *vm, const Frame *frame, const Expr *condition) {
 
 Frame *frame_limit(Vm *vm, const Frame *frame, int64_t offset, int64_t count) {
     Ir *ir = vm->ir;
-    if (frame && frame->grouping) {
+    if (!frame)
+        return NULL;
+    if (frame->grouping) {
         const Expr *past = IR(ir, SUBTRACT, frame_position(vm, frame), ir_int(ir, offset));
         const Expr *within = count < 0 ? ir_bool(ir, true) : IR(ir, LESS, past, ir_int(ir, count));
         return frame_filter(vm, frame, IR(ir, AND, IR(ir, GREATER_EQUAL, past, ir_int(ir, 0)), within));
     }
     Frame *kept = frame_copy(vm, frame);
-    if (kept)
-        kept->rows = ir_limit(ir, frame->rows, frame->order, offset, count);
+    kept->rows = ir_limit(ir, frame->rows, frame->order, offset, count);
     return kept;
 }
 

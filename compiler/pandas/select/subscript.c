@@ -135,6 +135,10 @@ bool frame_set_item(Vm *vm, Value *self, Value *key, Value *value) {
     Frame *frame = as_frame(self);
     if (self->cls == &index_class)
         return fail(vm->context, "TypeError", "Index does not support mutable operations");
+    if (!is_series(self) && !is_dataframe(self) && vm_target_is_temporary(vm)) {
+        refuse(vm->context, "changing a frame or an array through a view of it");
+        return context_hint(vm->context, "use rename, loc or iloc on the frame itself");
+    }
     key = prepare_key(vm, frame, key);
     if (!key)
         return false;
