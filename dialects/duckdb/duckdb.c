@@ -74,7 +74,7 @@ const Dialect dialect_duckdb = {
     .base = &dialect_ansi,
     .rules =
         {
-            [RULES_OPS] = {logic, duckdb_number, duckdb_text, duckdb_time, duckdb_list},
+            [RULES_OPS] = {logic, duckdb_number, duckdb_text, duckdb_regex, duckdb_time, duckdb_list},
             [RULES_FOLDS] = {duckdb_folds},
             [RULES_IDIOMS] = {idioms},
             [RULES_READS] = {reads},

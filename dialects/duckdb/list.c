@@ -21,6 +21,7 @@ const Rule duckdb_list[] = {
     {OP_LIST_LENGTH, "len($0)", .flags = WIDE},
     {OP_LIST_GET, .build = build_get},
     {OP_LIST_SLICE, .build = build_slice},
+    {OP_LIST_CONCAT, "list_concat($0, $1)", .flags = NEEDS_KNOWN},
     {OP_LIST_JOIN, "coalesce(list_aggregate($0, 'string_agg', $1), '')", TYPE_TEXT_LIST,
      separator_is_constant, .flags = NEEDS_KNOWN},
     {0},

@@ -15,6 +15,7 @@ const Rule postgres_list[] = {
     {OP_LIST_LENGTH, "cardinality($0)"},
     {OP_LIST_GET, .build = build_get},
     {OP_LIST_SLICE, .build = build_slice},
+    {OP_LIST_CONCAT, "array_cat($0, $1)", .flags = NEEDS_KNOWN},
     {OP_LIST_JOIN, "array_to_string($0, $1)", TYPE_TEXT_LIST},
     {0},
 };

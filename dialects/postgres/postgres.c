@@ -113,7 +113,8 @@ const Dialect dialect_postgres = {
     .base = &dialect_ansi,
     .rules =
         {
-            [RULES_OPS] = {logic, postgres_number, postgres_text, postgres_time, postgres_list},
+            [RULES_OPS] = {logic, postgres_number, postgres_text, postgres_regex, postgres_time,
+                           postgres_list},
             [RULES_FOLDS] = {postgres_folds},
             [RULES_IDIOMS] = {idioms},
             [RULES_READS] = {reads},

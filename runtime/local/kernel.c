@@ -11,8 +11,8 @@ bool fault_raise(Context *context, const Fault *fault) {
 }
 
 const Kernel *kernel_of(Op op) {
-    static const Kernel *const families[] = {logic_kernels, number_kernels, text_kernels, time_kernels,
-                                             list_kernels};
+    static const Kernel *const families[] = {logic_kernels, number_kernels, text_kernels,
+                                             regex_kernels, time_kernels,   list_kernels};
     for (size_t i = 0; i < COUNT_OF(families); i++) {
         const Kernel *kernel = &families[i][op];
         if (kernel->row || kernel->fill || kernel->whole)

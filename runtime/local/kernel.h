@@ -53,6 +53,7 @@ typedef struct Kernel {
 extern const Kernel logic_kernels[OP_COUNT];
 extern const Kernel number_kernels[OP_COUNT];
 extern const Kernel text_kernels[OP_COUNT];
+extern const Kernel regex_kernels[OP_COUNT];
 extern const Kernel time_kernels[OP_COUNT];
 extern const Kernel list_kernels[OP_COUNT];
 

@@ -25,6 +25,15 @@ static Datum list_slice(KernelCall *call, const Datum *args) {
                    .list = {args[0].list.items + start, length < rest ? length : rest}};
 }
 
+static Datum list_concat(KernelCall *call, const Datum *args) {
+    size_t first = args[0].list.count;
+    size_t count = first + args[1].list.count;
+    Datum *items = NEW_ARRAY(call->arena, Datum, count);
+    for (size_t i = 0; i < count; i++)
+        items[i] = i < first ? args[0].list.items[i] : args[1].list.items[i - first];
+    return (Datum){.type = call->expr->type, .list = {items, count}};
+}
+
 static Datum list_join(KernelCall *call, const Datum *args) {
     Str separator = STR("");
     for (size_t i = 0; i < args[0].list.count; i++) {
@@ -38,7 +47,7 @@ static Datum list_join(KernelCall *call, const Datum *args) {
 }
 
 const Kernel list_kernels[OP_COUNT] = {
-    [OP_MAKE_LIST] = {.row = make_list}, [OP_LIST_LENGTH] = {.fill = list_length},
-    [OP_LIST_GET] = {.row = list_get},   [OP_LIST_SLICE] = {.row = list_slice},
-    [OP_LIST_JOIN] = {.row = list_join},
+    [OP_MAKE_LIST] = {.row = make_list},     [OP_LIST_LENGTH] = {.fill = list_length},
+    [OP_LIST_GET] = {.row = list_get},       [OP_LIST_SLICE] = {.row = list_slice},
+    [OP_LIST_CONCAT] = {.row = list_concat}, [OP_LIST_JOIN] = {.row = list_join},
 };

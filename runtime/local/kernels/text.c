@@ -3,6 +3,11 @@
 #include "runtime/local/kernel.h"
 
 #include <string.h>
+#include <unicode/uchar.h>
+
+enum {
+    REPLACEMENT_CHARACTER = 0xfffd
+};
 
 static Datum to_text(KernelCall *call, const Datum *args) {
     datum_print(&call->text, args[0]);
@@ -96,6 +101,50 @@ static Datum lower(KernelCall *call, const Datum *args) {
     return map_characters(call, args[0].text, unicode_to_lower);
 }
 
+static int32_t swap(int32_t rune) {
+    int32_t lowered = unicode_to_lower(rune);
+    return unicode_is_title(rune) ? rune : lowered != rune ? lowered : arrow_upper(rune);
+}
+
+static Datum swap_case(KernelCall *call, const Datum *args) {
+    return map_characters(call, args[0].text, swap);
+}
+
+static Datum title(KernelCall *call, const Datum *args) {
+    bool after_cased = false;
+    for (size_t offset = 0; offset < args[0].text.length;) {
+        int32_t rune = utf8_next(args[0].text, &offset);
+        rune = rune < 0 ? REPLACEMENT_CHARACTER : rune;
+        text_add_rune(&call->text, after_cased ? unicode_to_lower(rune) : arrow_upper(rune));
+        after_cased = U_GET_GC_MASK(rune) & U_GC_LC_MASK || unicode_to_lower(rune) != unicode_to_upper(rune);
+    }
+    return kernel_text(call);
+}
+
+static Datum change_case_fully(KernelCall *call, const Datum *args) {
+    unicode_add_case(&call->text, args[0].text,
+                     call->expr->op == OP_FULL_UPPER ? LETTERS_UPPER : LETTERS_LOWER);
+    return kernel_text(call);
+}
+
+static Datum normalize(KernelCall *call, const Datum *args) {
+    if (!unicode_add_normalized(&call->text, args[0].text, args[1].text))
+        fail(call->workspace->context, "ValueError", "invalid normalization form");
+    return kernel_text(call);
+}
+
+static Datum translate(KernelCall *call, const Datum *args) {
+    Str text = args[0].text;
+    for (size_t start = 0, end = 0; end < text.length; start = end) {
+        utf8_next(text, &end);
+        ptrdiff_t found = str_find(args[1].text, str_slice(text, start, end), 0);
+        size_t operand = found < 0 ? 0 : 2 + utf8_length(str_slice(args[1].text, 0, found));
+        if (operand < call->count)
+            text_add_str(&call->text, operand ? args[operand].text : str_slice(text, start, end));
+    }
+    return kernel_text(call);
+}
+
 // Takes the last character off `text`, which is not empty.
 static Str take_last(Str *text) {
     size_t start = text->length - 1;
@@ -152,6 +201,12 @@ const Kernel text_kernels[OP_COUNT] = {
     [OP_REPLACE] = {.row = replace},
     [OP_UPPER] = {.row = upper},
     [OP_LOWER] = {.row = lower},
+    [OP_TITLE] = {.row = title},
+    [OP_SWAP_CASE] = {.row = swap_case},
+    [OP_FULL_UPPER] = {.row = change_case_fully},
+    [OP_FULL_LOWER] = {.row = change_case_fully},
+    [OP_NORMALIZE] = {.row = normalize},
+    [OP_TRANSLATE] = {.row = translate},
     [OP_STRIP_LEFT] = {.row = strip_left},
     [OP_STRIP_RIGHT] = {.row = strip_right},
     [OP_REPEAT] = {.row = repeat},

@@ -1,0 +1,30 @@
+// What dialects share for text and regular expressions.
+#pragma once
+
+#include "compiler/ir/regex/regex.h"
+#include "dialects/ansi/ansi.h"
+
+// The first operand, fit to stand inside a subquery.
+const Sql *ansi_plain_operand(const Call *call);
+// TRANSLATE. Where a character becomes several, `pattern` is filled with the text, a regular expression for
+// the characters, those characters, and their replacements between commas.
+const Sql *ansi_translate(const Call *call, RegexSyntax syntax, const char *pattern);
+
+// A literal for the tree. It declines the call if the tree is NULL or cannot be printed.
+const Sql *ansi_regex(const Call *call, const Regex *regex, RegexSyntax syntax);
+// The same from a pattern in RE2's syntax.
+const Sql *ansi_fixed_regex(const Call *call, const char *source, RegexSyntax syntax);
+// The call's pattern, with no groups. NULL, here and below, where an engine could not be given it.
+const Regex *ansi_regex_plain(const Call *call);
+// The call's pattern, with the group that its third operand names as its only one.
+const Regex *ansi_regex_capturing(const Call *call);
+
+typedef struct Substitution {
+    const Regex *regex; // with only the groups that `template` uses
+    Text template;
+    size_t groups;
+    bool is_global;
+} Substitution;
+
+// REGEX_REPLACE, for an engine with this syntax.
+Substitution ansi_substitution(const Call *call, RegexSyntax syntax);
