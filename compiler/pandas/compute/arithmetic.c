@@ -1,4 +1,5 @@
 // What each operator means for each pair of dtypes.
+#include "compiler/pandas/compute/cells.h"
 #include "compiler/pandas/compute/compute.h"
 #include "compiler/pandas/core/object.h"
 #include "compiler/pandas/time/time.h"
@@ -11,7 +12,8 @@ static Col unsupported_operands(Vm *vm, Operator op, Col left, Col right) {
     if (pandas_might)
         refuse(vm->context, "%s between %s and %s", operator_symbol(op), these, those);
     else
-        fail(vm->context, "TypeError", "'%s' is not supported between %s and %s", operator_symbol(op), these, those);
+        fail(vm->context, "TypeError", "'%s' is not supported between %s and %s", operator_symbol(op), these,
+             those);
     if (op == PY_AND || op == PY_OR)
         context_hint(vm->context, "put each comparison in parentheses: (a > 1) & (b < 2)");
     if (left.dtype.kind == DT_STR || right.dtype.kind == DT_STR)
@@ -31,7 +33,8 @@ static void to_codes(Vm *vm, Col *category, Col *other) {
     *category = col_of(col_codes(vm, *category));
     bool is_known = true;
     if (!other->expr->varies && ask_bool(vm, ir_is_known(vm->ir, other->expr), &is_known) && !is_known)
-        fail(vm->context, "TypeError", "Invalid comparison between a Categorical and a value that is no category");
+        fail(vm->context, "TypeError",
+             "Invalid comparison between a Categorical and a value that is no category");
 }
 
 static Col compare(Vm *vm, Operator op, Col left, Col right) {
@@ -59,6 +62,27 @@ static Col compare(Vm *vm, Operator op, Col left, Col right) {
     if (!masked)
         holds = ir_is_true(ir, holds);
     return (Col){NULL, op == PY_NOT_EQUAL ? IR(ir, NOT, holds) : holds, {DT_BOOL, .masked = masked}};
+}
+
+static bool holds_handles(Col col) {
+    col = col_plain(col);
+    return col.dtype.kind == DT_OBJECT && col.dtype.tags & 1U << TAG_HANDLE;
+}
+
+// Only the evaluator knows what a dtype or an interval equals, so it compares each distinct one.
+static Col compare_handles(Vm *vm, const Frame *frame, Operator op, Col col, Col constant) {
+    Values values = {0};
+    Frame *distinct = frame_group(vm, frame_new(vm, frame->rows, (Order){0}), COLS(col_plain(col)));
+    Value *other = value_of_datum(vm, constant.expr->constant, constant.dtype);
+    if (!other || !frame_values(vm, distinct, distinct->index.items[0], FETCH_VALUES, &values))
+        return col_failed(vm);
+    Value *equal = py_list(vm, NO_VALUES);
+    for (size_t i = 0; i < values.count; i++) {
+        if (!value_is_missing(values.items[i]) && labels_equal(vm, values.items[i], other))
+            list_append(vm, equal, values.items[i]);
+    }
+    const Expr *is_equal = col_is_in(vm, frame, col, equal);
+    return col_of(op == PY_EQUAL ? is_equal : IR(vm->ir, NOT, is_equal));
 }
 
 static const Expr *as_condition(Vm *vm, Col col, bool masked) {
@@ -113,7 +137,8 @@ static const Expr *power(Vm *vm, const Frame *frame, bool as_python, const Expr 
     bool is_constant = exponent->kind == EXPR_CONSTANT && !exponent->constant.missing;
     if (are_whole && is_constant && exponent->constant.integer >= 0)
         return power_by_squaring(ir, base, exponent->constant.integer);
-    const Expr *is_one = IR(ir, OR, IR(ir, EQUAL, exponent, ir_int(ir, 0)), IR(ir, EQUAL, base, ir_int(ir, 1)));
+    const Expr *is_one =
+        IR(ir, OR, IR(ir, EQUAL, exponent, ir_int(ir, 0)), IR(ir, EQUAL, base, ir_int(ir, 1)));
     const Expr *value = IR(ir, POWER, base, exponent);
     if (base->nullable || exponent->nullable)
         value = ir_if(ir, is_one, ir_float(ir, 1), value);
@@ -124,7 +149,8 @@ static const Expr *power(Vm *vm, const Frame *frame, bool as_python, const Expr 
                                 IR(ir, GREATER, IR(ir, ABS, value), ir_float(ir, 0x1p53)));
     Complaint complaint = {"ValueError", "an integer to the power {} is a fraction or above 2**53",
                            "convert the base with astype(float)"};
-    return frame_check(vm, frame, IR(ir, TO_INT, IR(ir, RINT, value)), ir_only_if(ir, is_inexact, exponent), complaint);
+    return frame_check(vm, frame, IR(ir, TO_INT, IR(ir, RINT, value)), ir_only_if(ir, is_inexact, exponent),
+                       complaint);
 }
 
 // NumPy's scalars give 0 for an integer divided by zero, where pandas turns the whole column to floats.
@@ -152,7 +178,8 @@ static Col as_number(Vm *vm, Col col, bool exactly) {
 
 // Whether the result is a float32: NumPy keeps that unless the other operand is a wider column.
 static bool stays_float32(Col left, Col right) {
-    bool has_one = (left.dtype.kind == DT_FLOAT && left.dtype.bits) || (right.dtype.kind == DT_FLOAT && right.dtype.bits);
+    bool has_one = (left.dtype.kind == DT_FLOAT && left.dtype.bits) ||
+                   (right.dtype.kind == DT_FLOAT && right.dtype.bits);
     return has_one && (left.dtype.bits || !left.expr->varies) && (right.dtype.bits || !right.expr->varies);
 }
 
@@ -181,7 +208,8 @@ static Col arithmetic(Vm *vm, const Frame *frame, Operation operation, Col left,
                                  : ir_call(ir, op, EXPRS(left.expr, right.expr));
     if (divides && operation.as_python) {
         const Expr *zero = ir_only_if(ir, IR(ir, EQUAL, right.expr, ir_int(ir, 0)), ir_bool(ir, true));
-        result.expr = frame_check(vm, frame, result.expr, zero, (Complaint){"ZeroDivisionError", "division by zero"});
+        result.expr =
+            frame_check(vm, frame, result.expr, zero, (Complaint){"ZeroDivisionError", "division by zero"});
     }
     if (result.expr->type != TYPE_INT)
         result.dtype = (Dtype){DT_FLOAT, narrow ? 32 : 0, .masked = result.dtype.masked};
@@ -194,6 +222,11 @@ static bool is_arithmetic_operand(Col col) {
 
 Col col_operate(Vm *vm, const Frame *frame, Operation operation, Col left, Col right) {
     Operator op = operation.op;
+    bool tests_equality = frame && (op == PY_EQUAL || op == PY_NOT_EQUAL);
+    if (tests_equality && holds_handles(left) && right.expr->kind == EXPR_CONSTANT)
+        return compare_handles(vm, frame, op, left, right);
+    if (tests_equality && holds_handles(right) && left.expr->kind == EXPR_CONSTANT)
+        return compare_handles(vm, frame, op, right, left);
     if (op >= PY_EQUAL)
         return compare(vm, op, left, right);
     left = object_as_number(vm, left);
@@ -225,8 +258,10 @@ Col col_unary(Vm *vm, UnaryOperator op, Col col) {
     if (op == PY_INVERT && col.dtype.kind == DT_INT)
         return col_with(col, IR(ir, SUBTRACT, ir_int(ir, -1), col.expr));
     if (op == PY_INVERT || !(dtype_is_number(col.dtype) || col.dtype.kind == DT_TIMEDELTA)) {
-        fail(vm->context, "TypeError", "bad operand type for a unary operator: %s", dtype_name(vm, col.dtype));
+        fail(vm->context, "TypeError", "bad operand type for a unary operator: %s",
+             dtype_name(vm, col.dtype));
         return col_failed(vm);
     }
-    return op == PY_PLUS ? col : col_with(col, ir_call(ir, op == PY_ABS ? OP_ABS : OP_NEGATE, EXPRS(col.expr)));
+    return op == PY_PLUS ? col
+                         : col_with(col, ir_call(ir, op == PY_ABS ? OP_ABS : OP_NEGATE, EXPRS(col.expr)));
 }

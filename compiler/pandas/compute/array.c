@@ -25,6 +25,7 @@ static Frame *frame_to_array(Vm *vm, const Frame *frame) {
     if (frame_is_table(frame))
         cols_unify(vm, array->columns);
     array->freq = NULL;
+    array->is_extension = false;
     return array;
 }
 
@@ -76,6 +77,10 @@ Frame *array_of(Vm *vm, Value *value) {
                                            : matrix_of_rows(vm, items);
 }
 
+Value *array_or_scalar(Vm *vm, Value *value) {
+    return value_is_scalar(value) ? value : frame_result(vm, array_of(vm, value));
+}
+
 static Value *converted(Vm *vm, const Call *call, Frame *array) {
     if (arg(call, "dtype"))
         array = frame_call(vm, array, "astype", VALUES(arg(call, "dtype")), NO_KEYWORDS);
@@ -97,7 +102,9 @@ static Value *get_values(Vm *vm, const Call *call) {
     Col col = col_labelled(frame->columns.items[0], NULL);
     if (!call->method->variant)
         col.dtype.zone = NULL;
-    return frame_result(vm, frame_with(vm, frame, &array_class, COLS(col)));
+    Frame *array = frame_with(vm, frame, &array_class, COLS(col));
+    array->is_extension = call->method->variant || col.dtype.kind == DT_STR;
+    return frame_result(vm, array);
 }
 
 const Method array_methods[] = {

@@ -60,7 +60,8 @@ static bool align_rows(Vm *vm, Operation operation, Frame **a, Frame **b) {
     bool same = true;
     bool must_be_same = operation.op >= PY_EQUAL && !operation.is_named;
     if (must_be_same && frames_have_same_labels(vm, *a, *b, &same) && !same)
-        return fail(vm->context, "ValueError", "Can only compare identically-labeled %s objects", (*a)->base.cls->name);
+        return fail(vm->context, "ValueError", "Can only compare identically-labeled %s objects",
+                    (*a)->base.cls->name);
     return frames_align(vm, a, b, ALIGN_SORTED);
 }
 
@@ -80,7 +81,8 @@ static bool pair_across(Vm *vm, Frame *table, Frame *vector, Pairs *pairs) {
 // `first` has at least as many dimensions as `second`.
 static bool pair_up(Vm *vm, Operation operation, Frame *first, Value *second, Pairs *pairs) {
     if (value_is_scalar(second)) {
-        *pairs = (Pairs){first, first->columns, repeated(vm, frame_align(vm, first, second), first->columns.count)};
+        *pairs = (Pairs){first, first->columns,
+                         repeated(vm, frame_align(vm, first, second), first->columns.count)};
         return !py_failed(vm);
     }
     Frame *other = as_frame(second) ? as_frame(second) : vector_of(vm, second);
@@ -157,7 +159,7 @@ Value *frame_operate(Vm *vm, Operation operation, Value *left, Value *right) {
 Value *frame_binary(Vm *vm, Operator op, Value *left, Value *right) {
     if (op == PY_MODULO && py_is_str(left))
         return vm->not_implemented;
-    return frame_operate(vm, (Operation){op}, left, right);
+    return op == PY_MATMUL ? frame_dot(vm, left, right) : frame_operate(vm, (Operation){op}, left, right);
 }
 
 // pandas updates the object itself, and keeps its labels.
@@ -173,7 +175,8 @@ Value *frame_in_place(Vm *vm, Operator op, Value *self, Value *other) {
         Col *col = &updated->columns.items[i];
         ptrdiff_t at = is_dataframe(self) ? cols_find(vm, result->columns, col->label) : (ptrdiff_t)i;
         Col value = result->columns.items[at];
-        *col = col_labelled(has_labels(self) ? frame_align_labels(vm, target, result, value) : value, col->label);
+        *col = col_labelled(has_labels(self) ? frame_align_labels(vm, target, result, value) : value,
+                            col->label);
     }
     return frame_repoint(vm, target, updated) ? self : NULL;
 }

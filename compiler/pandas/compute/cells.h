@@ -32,3 +32,5 @@ bool frame_broadcast(Vm *vm, const Frame *frame, Value *value, bool by_rows, Col
 const Expr *col_as_condition(Vm *vm, Col col);
 // `frame.to_numpy()`, or `np.asarray` of any other collection.
 Frame *array_of(Vm *vm, Value *value);
+// The same, but a single value stays as it is.
+Value *array_or_scalar(Vm *vm, Value *value);

@@ -15,11 +15,17 @@ typedef struct Operation {
 // Both columns are of `frame`, which is NULL for scalars.
 Col col_operate(Vm *vm, const Frame *frame, Operation operation, Col left, Col right);
 Col col_unary(Vm *vm, UnaryOperator op, Col col);
+// As NumPy rounds: scaled, to even, and scaled back. What is no number stays as it is.
+Col col_round(Vm *vm, Col col, int64_t decimals);
 
 // Aligns two operands, of which at least one is a frame, and combines each pair of their columns.
 typedef Col (*PairFunction)(Vm *vm, const Frame *frame, Col left, Col right, const void *user);
-Value *frame_combine(Vm *vm, Operation operation, Value *left, Value *right, PairFunction function, const void *user);
+Value *frame_combine(Vm *vm, Operation operation, Value *left, Value *right, PairFunction function,
+                     const void *user);
 Value *frame_operate(Vm *vm, Operation operation, Value *left, Value *right);
+
+// `left @ right`.
+Value *frame_dot(Vm *vm, Value *left, Value *right);
 
 // The slots of the frame classes.
 Value *frame_binary(Vm *vm, Operator op, Value *left, Value *right);

@@ -332,13 +332,7 @@ static Value *masked_dtype(Vm *vm, const Call *call) {
     return dtype_value(vm, dtype);
 }
 
-static Value *get_categorical_dtype(Vm *vm, const Call *call) {
-    (void)call;
-    return py_class(vm, &categorical_dtype_class);
-}
-
 const Method dtype_functions[] = {
-    {"CategoricalDtype", "", get_categorical_dtype, METHOD_PROPERTY},
     {"BooleanDtype", "", masked_dtype, 0, DT_BOOL},
     {"StringDtype", "storage: ignored = None", masked_dtype, 0, DT_STR},
     {"Int64Dtype", "", masked_dtype, 0, DT_INT},

@@ -29,3 +29,9 @@ Col col_categorize(Vm *vm, const Frame *frame, Col col, Categories *categories);
 Categories *categories_new(Vm *vm, Values values, bool ordered);
 // False for what `CategoricalDtype(ordered=True)` holds.
 bool categories_are_given(const Categories *categories);
+// The categories that `codes` number, from 0.
+Col col_of_codes(Vm *vm, const Expr *codes, Categories *categories);
+
+extern const Class interval_class;
+// `closed` is "left", "right", "both" or "neither".
+Value *interval_new(Vm *vm, Value *left, Value *right, const char *closed);

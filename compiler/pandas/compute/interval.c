@@ -1,0 +1,117 @@
+// `pd.Interval`, which is what `cut` labels its bins with.
+#include "compiler/pandas/compute/dtypes.h"
+#include "compiler/pandas/registry.h"
+#include "compiler/python/slots.h"
+
+typedef struct Interval {
+    Value base;
+    Value *left;
+    Value *right;
+    const char *closed;
+} Interval;
+
+Value *interval_new(Vm *vm, Value *left, Value *right, const char *closed) {
+    Interval *interval = NEW_VALUE(vm, Interval, &interval_class);
+    *interval = (Interval){interval->base, left, right, closed};
+    return &interval->base;
+}
+
+static bool is_closed(const Interval *interval, const char *side) {
+    return strcmp(interval->closed, side) == 0 || strcmp(interval->closed, "both") == 0;
+}
+
+static Value *parts_of(Vm *vm, const Value *value) {
+    const Interval *interval = (const Interval *)value;
+    return py_tuple(vm, VALUES(interval->left, interval->right, py_cstr(vm, interval->closed)));
+}
+
+static bool interval_repr(Vm *vm, Value *self, Text *out) {
+    const Interval *interval = (const Interval *)self;
+    text_printf(out, "Interval(%s, %s, closed='%s')", py_show(vm, interval->left),
+                py_show(vm, interval->right), interval->closed);
+    return true;
+}
+
+static bool interval_str(Vm *vm, Value *self, Text *out) {
+    const Interval *interval = (const Interval *)self;
+    text_add(out, is_closed(interval, "left") ? "[" : "(");
+    py_add_str(vm, out, interval->left);
+    text_add(out, ", ");
+    py_add_str(vm, out, interval->right);
+    text_add(out, is_closed(interval, "right") ? "]" : ")");
+    return !py_failed(vm);
+}
+
+static bool interval_hash(Vm *vm, Value *self, uint64_t *hash) {
+    return py_hash(vm, parts_of(vm, self), hash);
+}
+
+static Value *interval_binary(Vm *vm, Operator op, Value *left, Value *right) {
+    if (left->cls != right->cls || !operator_compares(op))
+        return vm->not_implemented;
+    return py_binary(vm, op, parts_of(vm, left), parts_of(vm, right));
+}
+
+static Value *interval_contains(Vm *vm, Value *self, Value *item) {
+    const Interval *interval = (const Interval *)self;
+    Value *is_above =
+        py_binary(vm, is_closed(interval, "left") ? PY_LESS_EQUAL : PY_LESS, interval->left, item);
+    Value *is_below =
+        py_binary(vm, is_closed(interval, "right") ? PY_LESS_EQUAL : PY_LESS, item, interval->right);
+    return py_binary(vm, PY_AND, is_above, is_below);
+}
+
+static Value *get_part(Vm *vm, const Call *call) {
+    return items_of(parts_of(vm, call->self)).items[call->method->variant];
+}
+
+static Value *get_length(Vm *vm, const Call *call) {
+    const Interval *interval = (const Interval *)call->self;
+    return py_binary(vm, PY_SUBTRACT, interval->right, interval->left);
+}
+
+static Value *get_mid(Vm *vm, const Call *call) {
+    const Interval *interval = (const Interval *)call->self;
+    Value *half = py_float(vm, 0.5);
+    if (py_is_number(interval->left))
+        return py_binary(vm, PY_MULTIPLY, half, py_binary(vm, PY_ADD, interval->left, interval->right));
+    return py_binary(vm, PY_ADD, interval->left, py_binary(vm, PY_MULTIPLY, half, get_length(vm, call)));
+}
+
+static Value *construct(Vm *vm, const Call *call) {
+    bool is_reversed = false;
+    if (!py_less(vm, arg_or_none(call, "right"), arg_or_none(call, "left"), &is_reversed))
+        return NULL;
+    if (is_reversed)
+        return py_raise(vm, "ValueError", "left side of interval must be <= right side");
+    return interval_new(vm, arg(call, "left"), arg(call, "right"), arg_str(call, "closed").bytes);
+}
+
+static const Method interval_members[] = {
+    {"left", "", get_part, METHOD_PROPERTY, 0},   {"right", "", get_part, METHOD_PROPERTY, 1},
+    {"closed", "", get_part, METHOD_PROPERTY, 2}, {"length", "", get_length, METHOD_PROPERTY},
+    {"mid", "", get_mid, METHOD_PROPERTY},        {0},
+};
+
+const Class interval_class = {
+    "Interval",
+    "pandas",
+    .methods = TABLES(interval_members),
+    .constructor =
+        &(const Method){"Interval", "left, right, closed: right|left|both|neither = 'right'", construct},
+    .repr = interval_repr,
+    .str = interval_str,
+    .hash = interval_hash,
+    .binary = interval_binary,
+    .contains = interval_contains,
+};
+
+static Value *get_class(Vm *vm, const Call *call) {
+    (void)call;
+    return py_class(vm, &interval_class);
+}
+
+const Method interval_functions[] = {
+    {"Interval", "", get_class, METHOD_PROPERTY},
+    {0},
+};
