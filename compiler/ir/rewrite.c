@@ -156,7 +156,9 @@ static const Expr *replace_in_cell(Rewrite *rewrite, const Expr *expr) {
     if (number->kind != EXPR_CONSTANT || number->nullable ||
         (uint64_t)number->constant.integer >= expr->args.count - 1)
         return NULL;
-    return ir_rewrite(rewrite, expr->args.items[number->constant.integer + 1]);
+    const Expr *choice = expr->args.items[number->constant.integer + 1];
+    // A cell chosen by position may vary over other literal rows, which are these if they are as many.
+    return expr->args.items[0]->kind == EXPR_POSITION ? choice : ir_rewrite(rewrite, choice);
 }
 
 const Expr *ir_cell(Ir *ir, const Expr *column, const Rel *rows, size_t row) {

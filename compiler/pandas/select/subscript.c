@@ -3,6 +3,7 @@
 #include "compiler/pandas/group/group.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/pandas/select/choice.h"
+#include "compiler/python/eval/eval.h"
 
 Value *frame_select(Vm *vm, const Frame *frame, Value *row_key, Value *column_key, KeyKind kind) {
     ColumnChoice columns;
