@@ -61,7 +61,7 @@ static bool put_pair(Vm *vm, Value *dict, Value *pair, size_t position) {
 }
 
 bool dict_update(Vm *vm, Value *dict, Value *source) {
-    source = py_resolve(vm, source);
+    source = source && py_varies(source) ? source : py_resolve(vm, source);
     if (!source)
         return false;
     if (py_is_dict(source))
