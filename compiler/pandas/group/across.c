@@ -1,6 +1,8 @@
 // Reductions along a row. The common ones are formulas of its cells; the rest treat the row as a group.
 #include "compiler/pandas/group/reduce.h"
 
+#include <math.h>
+
 Frame *frame_cells(Vm *vm, const Frame *frame) {
     Ir *ir = vm->ir;
     Frame *places = frame_literal(vm, frame->columns.count);
@@ -105,6 +107,8 @@ static const Expr *moment(Vm *vm, Cols cells, Reduction reduction, const Expr *c
     const Expr *freedom = IR(ir, SUBTRACT, count, ir_int(ir, reduction.ddof));
     const Expr *variance = ir_only_if(ir, IR(ir, GREATER, freedom, ir_int(ir, 0)),
                                       IR(ir, DIVIDE, chain(ir, OP_ADD, terms, 0), freedom));
+    // An infinite cell is at no distance from the mean that could be added.
+    variance = ir_only_if(ir, IR(ir, LESS, IR(ir, ABS, mean), ir_float(ir, INFINITY)), variance);
     return reduction.kind == REDUCE_DEVIATION ? IR(ir, SQRT, variance) : variance;
 }
 

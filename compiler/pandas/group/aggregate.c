@@ -1,4 +1,5 @@
 // `agg` in all its forms, for frames and for groups.
+#include "compiler/pandas/core/invoke.h"
 #include "compiler/pandas/core/scalar.h"
 #include "compiler/pandas/group/groupby.h"
 #include "compiler/pandas/registry.h"
@@ -339,7 +340,7 @@ static Value *aggregate_frame_named(Vm *vm, const Frame *frame, Keywords keyword
 
 static Value *aggregate_rows(Vm *vm, const Call *call, Value *given) {
     const Frame *frame = self_frame(call);
-    Keywords across = {&(Keyword){STR("axis"), py_int(vm, 1)}, 1};
+    Keywords across = KEYWORDS(KEYWORD("axis", py_int(vm, 1)));
     if (py_is_dict(given))
         return py_refuse(vm, "agg with a dict along rows");
     Named named = name_functions(vm, given, false);

@@ -291,6 +291,11 @@ static Value *stacked(Vm *vm, const Call *call) {
     return frame_result(vm, shows_keys(by) ? all : without_keys(by, all));
 }
 
+static Value *with_other(Vm *vm, const Call *call) {
+    Value *result = call_on_each(vm, call, self_frame(call));
+    return result ? series_of_scalars(vm, self_groupby(call), col_of_value(vm, result)) : NULL;
+}
+
 static Value *windowed(Vm *vm, const Call *call) {
     return forwarded(vm, self_groupby(call), call_on_each(vm, call, self_frame(call)));
 }
@@ -310,14 +315,14 @@ static Value *sample(Vm *vm, const Call *call) {
     return frame_result(vm, without_keys(by, groupby_stack(vm, by, drawn)));
 }
 
-#define FORWARDED "*args, **kwargs"
-
 const Method group_apply_methods[] = {
     {"apply", "func, *args, include_groups: bool = False, **kwargs", apply, ON_GROUPS},
     {"nlargest", FORWARDED, stacked, ON_SERIES},
     {"nsmallest", FORWARDED, stacked, ON_SERIES},
     {"corr", FORWARDED, stacked, ON_FRAME},
     {"cov", FORWARDED, stacked, ON_FRAME},
+    {"corr", FORWARDED, with_other, ON_SERIES},
+    {"cov", FORWARDED, with_other, ON_SERIES},
     {"rolling", FORWARDED, windowed, ON_GROUPS},
     {"expanding", FORWARDED, windowed, ON_GROUPS},
     {"ewm", FORWARDED, windowed, ON_GROUPS},

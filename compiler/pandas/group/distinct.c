@@ -1,4 +1,5 @@
 // What is built on distinct values: unique, factorize, value_counts and mode.
+#include "compiler/pandas/core/invoke.h"
 #include "compiler/pandas/group/groupby.h"
 #include "compiler/pandas/registry.h"
 
@@ -98,7 +99,7 @@ Frame *frame_commonest(Vm *vm, const Frame *frame, Col col) {
 }
 
 static Value *count_in_bins(Vm *vm, const Call *call) {
-    Keywords keywords = {&(Keyword){STR("include_lowest"), vm->true_value}, 1};
+    Keywords keywords = KEYWORDS(KEYWORD("include_lowest", vm->true_value));
     Arguments arguments = {VALUES(call->self, arg(call, "bins")), keywords};
     const Frame *binned = as_frame(py_call_method_with(vm, vm_import(vm, STR("pandas")), "cut", &arguments));
     if (!binned)
@@ -167,7 +168,6 @@ static Value *mode(Vm *vm, const Call *call) {
     return frame_result(vm, table);
 }
 
-#define COUNTS "normalize: bool = False, sort: bool = True, ascending: bool = False, "
 #define FACTORIZE "sort: bool = False, use_na_sentinel: bool = True"
 
 const Method distinct_methods[] = {

@@ -22,11 +22,11 @@ static Value *reduce(Vm *vm, const Call *call) {
 static Value *size(Vm *vm, const Call *call) {
     const GroupBy *by = self_groupby(call);
     const Frame *each = groupby_split(vm, by, self_frame(call));
-    Col count = col_of(frame_count(vm, each));
+    Col count = frame_is_table(each)
+                    ? col_of(frame_count(vm, each))
+                    : col_reduce(vm, each, each->columns.items[0], reduction_of(REDUCE_SIZE));
     if (by->options.keys_as_columns)
         count.label = py_cstr(vm, "size");
-    else if (!frame_is_table(each))
-        count.label = each->columns.items[0].label;
     return groupby_result(vm, by, groupby_collapse(vm, by, &series_class, COLS(count)));
 }
 
@@ -120,7 +120,6 @@ static Value *get_monotonic(Vm *vm, const Call *call) {
 #define COUNTING(least) "numeric_only: bool = False, min_count: int = " #least ", skipna: bool = True"
 #define SPREAD "ddof: int = 1, *, " SKIPPING
 #define PLAIN "skipna: bool = True, numeric_only: bool = False"
-#define COUNTS "normalize: bool = False, sort: bool = True, ascending: bool = False, "
 
 const Method group_reduction_methods[] = {
     {"sum", COUNTING(0), reduce, ON_GROUPS, REDUCE_SUM},

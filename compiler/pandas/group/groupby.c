@@ -270,7 +270,15 @@ static Value *pipe_groups(Vm *vm, const Call *call) {
     return py_call_with(vm, arg(call, "func"), &arguments);
 }
 
+// What the frame's own member gives, which draws nothing.
+static Value *get_plot(Vm *vm, const Call *call) {
+    return py_get_attribute(vm, &self_frame(call)->base, str_of(call->method->name));
+}
+
 static const Method group_access_methods[] = {
+    {"plot", "", get_plot, ON_GROUPS | METHOD_PROPERTY},
+    {"hist", "", get_plot, ON_GROUPS | METHOD_PROPERTY},
+    {"boxplot", "", get_plot, ON_FRAME | METHOD_PROPERTY},
     {"get_group", "name", get_group, ON_GROUPS},
     {"groups", "", get_groups, ON_GROUPS | METHOD_PROPERTY},
     {"ngroups", "", get_ngroups, ON_GROUPS | METHOD_PROPERTY},
@@ -289,7 +297,7 @@ const Class frame_groupby_class = {
     &accessor_class,
     groupby_tables,
     ON_FRAME,
-    "boxplot corrwith dtypes hist indices keys level ndim ohlc plot take",
+    "corrwith dtypes indices keys level ndim ohlc take",
     .length = count_groups,
     .get_item = select_columns,
     .get_attribute = column_attribute,
@@ -303,7 +311,7 @@ const Class series_groupby_class = {
     &accessor_class,
     groupby_tables,
     ON_SERIES,
-    "corr cov dtype hist indices keys level ndim plot take",
+    "dtype indices keys level ndim take",
     .length = count_groups,
     .iterate = iterate_groups,
 };

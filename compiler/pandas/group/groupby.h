@@ -86,6 +86,9 @@ bool pieces_compute(Vm *vm, const GroupBy *by, const Frame *frame, Applied appli
 // A value for each piece, as a reduction of a split frame.
 Col pieces_column(Vm *vm, const GroupBy *by, const Pieces *pieces, Values values);
 
+// Parts of signatures.
+#define FORWARDED "*args, **kwargs"
+#define COUNTS "normalize: bool = False, sort: bool = True, ascending: bool = False, "
 #define DESCRIBE_PARAMETERS "percentiles: list = None, include = None, exclude = None"
 
 // The rows of `describe` for a column, each a reduction labelled with its name.

@@ -81,6 +81,9 @@ bool per_group_may_meet(Vm *vm, Values operands, bool aligns) {
         Value *operand = operands.items[i];
         const Frame *frame =
             value_is(operand, &accessor_class) ? ((Accessor *)operand)->frame : as_frame(operand);
+        // `loc` and `iloc` look such a value up, or refuse it themselves.
+        if (str_is(str_of(operand->cls->name), "_LocIndexer"))
+            return true;
         has_value |= is_group_value(operand);
         has_rows |= frame && frame->grouping;
         if (frame && !frame->grouping && !holds_group_values(vm, frame))

@@ -258,6 +258,11 @@ static Col if_enough(Vm *vm, const Frame *frame, Col col, Reduction reduction, C
     return col_float_if(vm, result, frame->grouping ? frame->grouping->rows : ir_rows(ir, 1), too_few);
 }
 
+// Among groups, a nullable column's counts are nullable too.
+static Col counted(const Frame *frame, Col col, const Expr *count) {
+    return (Col){col.label, count, {DT_INT, .masked = col.dtype.masked && frame->grouping}};
+}
+
 Col col_reduce(Vm *vm, const Frame *frame, Col col, Reduction reduction) {
     switch (reduction.kind) {
     case REDUCE_SUM:
@@ -278,11 +283,9 @@ Col col_reduce(Vm *vm, const Frame *frame, Col col, Reduction reduction) {
         return if_enough(vm, frame, col, reduction,
                          col_statistic(vm, frame, col_reducible(vm, col), reduction));
     case REDUCE_COUNT:
-        return (Col){col.label,
-                     REDUCE(vm, frame, COUNT, col.expr),
-                     {DT_INT, .masked = col.dtype.masked && frame->grouping}};
+        return counted(frame, col, REDUCE(vm, frame, COUNT, col.expr));
     case REDUCE_SIZE:
-        return col_computed(col, frame_count(vm, frame));
+        return counted(frame, col, frame_count(vm, frame));
     case REDUCE_DISTINCT:
         return distinct_count(vm, frame, col, reduction.keeps_missing);
     case REDUCE_ANY:

@@ -1,11 +1,13 @@
 // The methods of a GroupBy that keep the source's rows, or choose among them.
+#include "compiler/pandas/compute/cells.h"
+#include "compiler/pandas/core/invoke.h"
 #include "compiler/pandas/core/scalar.h"
 #include "compiler/pandas/group/groupby.h"
 
 // Calls the frame's method of the same name, which works within each group as it does on the whole.
 static Value *call_within_groups(Vm *vm, const Call *call, Arguments arguments) {
     const GroupBy *by = self_groupby(call);
-    Frame *each = groupby_partition(vm, by, self_frame(call));
+    Frame *each = groupby_partition(vm, by, frame_reducible(vm, call, self_frame(call)));
     const Frame *result = as_frame(py_call_method_with(vm, &each->base, call->method->name, &arguments));
     if (!result)
         return NULL;
@@ -18,9 +20,27 @@ static Value *within_groups(Vm *vm, const Call *call) {
     return call_within_groups(vm, call, (Arguments){call->rest, call->more_keywords});
 }
 
-// The same for a method whose parameters are in other places than the frame's.
+// Rows that are in no group get `fill_value`, as those with nothing before them do.
+static Value *shift(Vm *vm, const Call *call) {
+    const GroupBy *by = self_groupby(call);
+    Values periods = VALUES(arg(call, "periods"));
+    Value *fill = arg(call, "fill_value");
+    if (!fill)
+        return call_within_groups(vm, call, (Arguments){periods});
+    Frame *each = groupby_partition(vm, by, self_frame(call));
+    Frame *shifted = groupby_ungroup(
+        vm, by, frame_call(vm, each, "shift", periods, KEYWORDS(KEYWORD("fill_value", fill))));
+    for (size_t i = 0; shifted && i < shifted->columns.count; i++) {
+        const Expr *is_left_out = IR(vm->ir, NOT, groupby_includes(vm, by));
+        shifted->columns.items[i] =
+            col_replace_where(vm, shifted, shifted->columns.items[i], is_left_out, col_of_value(vm, fill));
+    }
+    return frame_result(vm, shifted);
+}
+
+// For a method whose parameters are in other places than the frame's.
 static Value *within_groups_by_keyword(Vm *vm, const Call *call) {
-    static const char *const names[] = {"method", "ascending", "na_option", "pct", "limit"};
+    static const char *const names[] = {"method", "ascending", "na_option", "pct", "limit", "skipna"};
     Keywords keywords = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (arg_given(call, names[i]))
@@ -208,7 +228,7 @@ static Value *filter(Vm *vm, const Call *call) {
     return rows_where(vm, by, col_truth(vm, passes));
 }
 
-#define FORWARDED "*args, **kwargs"
+#define RUNNING "numeric_only: bool = False, *, skipna: bool = True"
 
 const Method group_transform_methods[] = {
     {"transform", "func, " FORWARDED, transform, ON_GROUPS},
@@ -218,13 +238,13 @@ const Method group_transform_methods[] = {
     {"head", "n: int = 5", head, ON_GROUPS, false},
     {"tail", "n: int = 5", head, ON_GROUPS, true},
     {"nth", "", get_nth, ON_GROUPS | METHOD_PROPERTY},
-    {"shift", FORWARDED, within_groups, ON_GROUPS},
+    {"shift", "periods: int = 1, freq: refused = None, fill_value = None", shift, ON_GROUPS},
     {"diff", FORWARDED, within_groups, ON_GROUPS},
     {"pct_change", FORWARDED, within_groups, ON_GROUPS},
-    {"cumsum", FORWARDED, within_groups, ON_GROUPS},
-    {"cumprod", FORWARDED, within_groups, ON_GROUPS},
-    {"cummin", FORWARDED, within_groups, ON_GROUPS},
-    {"cummax", FORWARDED, within_groups, ON_GROUPS},
+    {"cumsum", RUNNING, within_groups_by_keyword, ON_GROUPS},
+    {"cumprod", RUNNING, within_groups_by_keyword, ON_GROUPS},
+    {"cummin", RUNNING, within_groups_by_keyword, ON_GROUPS},
+    {"cummax", RUNNING, within_groups_by_keyword, ON_GROUPS},
     {"rank", "method = 'average', ascending = True, na_option = 'keep', pct = False",
      within_groups_by_keyword, ON_GROUPS},
     {"ffill", "limit = None", within_groups_by_keyword, ON_GROUPS},
