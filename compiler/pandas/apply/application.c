@@ -1,5 +1,6 @@
 // Runs a function over a frame's rows, by tracing it or else row by row, and makes columns of its results.
 #include "compiler/pandas/apply/apply.h"
+#include "compiler/pandas/apply/row.h"
 #include "compiler/pandas/apply/traced.h"
 
 // The results of each path or of each row. One that has not spread is in the only column.
@@ -19,9 +20,20 @@ Value *application_call(Vm *vm, const Application *application, Value *first) {
     return py_call_with(vm, application->function, &arguments);
 }
 
+// A collection that is to spread, as a row.
+static Value *expanded(Vm *vm, Spread spread, Value *result) {
+    Values labels = {0};
+    Values cells = {0};
+    if (!result || spread != SPREAD_COLLECTIONS || is_series(result) || row_parts(result, &labels, &cells))
+        return result;
+    if (as_scalar(result) && type_is_list(as_scalar(result)->col.expr->type))
+        return py_refuse(vm, "expanding lists whose lengths differ from row to row");
+    return value_is_scalar(result) ? result : row_of_collection(vm, result, NULL, vm->none);
+}
+
 static Value *call_on_cells(Vm *vm, const Application *application, Values cells) {
     if (application->call)
-        return application->call(vm, application, cells);
+        return expanded(vm, application->spread, application->call(vm, application, cells));
     Value *value = application->skips_missing ? traced_narrow(vm, cells.items[0]) : cells.items[0];
     if (!value || (application->skips_missing && value_is_missing(value)))
         return value;
@@ -43,22 +55,8 @@ static bool series_parts(Vm *vm, const Frame *series, Values *labels, Values *ce
 static bool take_apart(Vm *vm, Spread spread, Value *result, Values *labels, Values *cells) {
     if (spread == SPREAD_NOTHING)
         return false;
-    if (is_series(result))
-        return series_parts(vm, as_frame(result), labels, cells);
-    if (row_parts(result, labels, cells))
-        return true;
-    if (spread != SPREAD_COLLECTIONS)
-        return false;
-    if (as_scalar(result) && type_is_list(as_scalar(result)->col.expr->type))
-        return refuse(vm->context, "expanding lists whose lengths differ from row to row");
-    if (value_is_scalar(result) || !py_to_values(vm, result, cells))
-        return false;
-    for (size_t i = 0; i < cells->count; i++) {
-        PUSH(vm->heap, *labels, py_is_dict(result) ? cells->items[i] : py_int(vm, (int64_t)i));
-        if (py_is_dict(result))
-            cells->items[i] = dict_get(vm, result, cells->items[i]);
-    }
-    return true;
+    return is_series(result) ? series_parts(vm, as_frame(result), labels, cells)
+                             : row_parts(result, labels, cells);
 }
 
 // The column for the label at `place` of a result, which is made if there is none.
@@ -86,7 +84,11 @@ static bool add_result(Vm *vm, Results *results, Spread spread, Value *result) {
     Values labels = {0};
     Values cells = {0};
     bool spreads = take_apart(vm, spread, result, &labels, &cells);
-    if (!spreads && (as_frame(result) || row_parts(result, &labels, &cells)))
+    if (!spreads && result->cls == &row_class)
+        result = py_resolve(vm, result);
+    if (!result)
+        return false;
+    if (!spreads && as_frame(result))
         return refuse(vm->context, "a function that returns a %s for each value", py_type_name(result));
     if (!spreads && !value_is_missing(result)) {
         results->plain_count++;
@@ -192,35 +194,40 @@ static Value *call_on_columns(Vm *vm, const void *user) {
     return py_failed(vm) ? NULL : call_on_cells(vm, application, cells);
 }
 
-static bool all_are_constant(Cols inputs) {
-    for (size_t i = 0; i < inputs.count; i++) {
-        if (inputs.items[i].expr->varies)
-            return false;
-    }
-    return true;
+static Frame *run_row_by_row(Vm *vm, const Application *application, const char *reason);
+
+// Calls the function on the first row that takes a path whose exception the trace left to its caller. That
+// raises just what pandas would, with the row's value in the message.
+static bool raise_first_exception(Vm *vm, const Application *application, TracePaths paths) {
+    Exprs raises = {0};
+    for (size_t i = 0; i < paths.count; i++)
+        PUSH(vm->heap, raises,
+             ir_bool(vm->ir, paths.items[i].check && paths.items[i].check->kind != EXPR_CHECKED));
+    const Expr *condition = trace_choose(vm, paths, raises);
+    if (application->frame->grouping || expr_is_bool(condition, false))
+        return true;
+    Application first = *application;
+    int64_t count = 0;
+    first.frame = frame_limit(vm, frame_filter(vm, application->frame, condition), 0, 1);
+    if (!frame_length(vm, first.frame, &count) || count == 0)
+        return !py_failed(vm);
+    return run_row_by_row(vm, &first, NULL) &&
+           refuse(vm->context, "a function that acts on one value as on no other");
 }
 
 static Frame *run_traced(Vm *vm, const Application *application) {
     const Frame *frame = application->frame;
     TracePaths paths;
     Results results = {0};
-    bool has_rows = true;
-    if (!trace_run(vm, (Tracing){frame, call_on_columns, application, .by_row = true}, &paths)) {
-        // A function that always raises does so only if there is a row to call it on.
-        Error error = vm->context->error;
-        if (error.status != STATUS_RAISED || frame->grouping || all_are_constant(application->inputs))
-            return NULL;
-        vm->context->error = (Error){STATUS_OK};
-        if (trace_ask_any(vm, frame, ir_bool(vm->ir, true), &has_rows) && has_rows)
-            vm->context->error = error;
-        return py_failed(vm) ? NULL : frame_series(vm, frame, col_of(ir_missing(vm->ir, TYPE_NULL)));
-    }
+    if (!trace_run(vm, (Tracing){frame, call_on_columns, application, .by_row = true}, &paths) ||
+        !raise_first_exception(vm, application, paths))
+        return NULL;
     for (size_t i = 0; i < paths.count; i++) {
         if (!add_result(vm, &results, application->spread, paths.items[i].result))
             return NULL;
     }
     if (results.have_spread && results.labels_differ)
-        return refuse(vm->context, "a function whose results have different labels in different rows"), NULL;
+        return as_frame(py_refuse(vm, "a function whose results have different labels in different rows"));
     finish_results(vm, &results, paths.items[0].result);
     Cols cols = {0};
     for (size_t i = 0; i < results.columns.count; i++)
@@ -248,7 +255,7 @@ static Col onto_frame(Vm *vm, const Frame *frame, Col literal, size_t count) {
                     ir_lookup(vm->ir, rows, EXPRS(ir_position(vm->ir, rows)), literal.expr, EXPRS(position)));
 }
 
-// `reason` is NULL for literal rows, which no database holds.
+// `reason` is NULL unless this is a fallback.
 static Frame *run_row_by_row(Vm *vm, const Application *application, const char *reason) {
     Cols inputs = {0};
     for (size_t i = 0; i < application->inputs.count; i++)
@@ -289,8 +296,8 @@ Frame *application_run(Vm *vm, const Application *application) {
     if (frame->rows->kind == REL_ROWS && frame->rows->count && !frame->grouping)
         return run_row_by_row(vm, application, NULL);
     if (trace_is_by_row(vm))
-        return refuse(vm->context, "applying a function to a frame inside one that is applied to each row"),
-               NULL;
+        return as_frame(
+            py_refuse(vm, "applying a function to a frame inside one that is applied to each row"));
     Frame *traced = run_traced(vm, application);
     const Error *error = &vm->context->error;
     if (traced || error->status != STATUS_UNSUPPORTED || frame->grouping)

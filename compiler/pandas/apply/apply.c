@@ -1,8 +1,10 @@
 // `apply`, `transform` and `pipe`.
 #include "compiler/pandas/apply/apply.h"
 
+#include "compiler/pandas/apply/row.h"
 #include "compiler/pandas/apply/traced.h"
 #include "compiler/pandas/combine/combine.h"
+#include "compiler/python/eval/eval.h"
 
 static Arguments more_arguments(const Call *call) {
     return (Arguments){arg_exists(call, "args") ? arg_list(call, "args") : call->rest, call->more_keywords};
@@ -26,16 +28,13 @@ static Value *pipe_through(Vm *vm, const Call *call) {
     return py_call_with(vm, pair.items[0], &more);
 }
 
-// NumPy's functions of one element at a time, which pandas calls on the whole frame.
+// pandas calls such a function on the whole frame.
 static bool is_ufunc(Vm *vm, Value *function) {
-    static const char names[] =
-        "abs absolute fabs negative sign sqrt cbrt square exp exp2 expm1 log log2 log10 log1p sin cos "
-        "tan arcsin arccos arctan sinh cosh tanh floor ceil rint trunc isnan isinf isfinite "
-        "degrees radians deg2rad rad2deg reciprocal logical_not";
     const Method *row = py_native_method(function);
-    if (!row || !names_include(names, str_of(row->name)))
+    if (!row || !names_include(UFUNC_NAMES, str_of(row->name)))
         return false;
-    return py_native_method(py_get_attribute(vm, vm_import(vm, STR("numpy")), str_of(row->name))) == row;
+    Value *numpy = vm_import(vm, STR("numpy"));
+    return numpy && module_find_member(py_module_of(numpy), str_of(row->name)) == row;
 }
 
 static Value *call_by_name(Vm *vm, Value *self, Value *name, Arguments more) {
@@ -170,13 +169,16 @@ static Value *apply_to_columns(Vm *vm, const Frame *frame, Value *function, Argu
     return frame_result(vm, table);
 }
 
-// The cells are those of the columns, and then those of the index.
+// The cells are those of the columns, and then those of the index unless the row is to be an array.
 static Value *call_on_row(Vm *vm, const Application *application, Values cells) {
     const Values *labels = application->user;
     Values levels = {cells.items + labels->count, cells.count - labels->count};
-    Value *name = levels.count == 1 ? levels.items[0] : py_tuple(vm, levels);
-    return application_call(vm, application,
-                            row_new(vm, *labels, (Values){cells.items, labels->count}, name));
+    Value *name = levels.count == 0 ? NULL : levels.count == 1 ? levels.items[0] : py_tuple(vm, levels);
+    Value *result =
+        application_call(vm, application, row_new(vm, *labels, (Values){cells.items, labels->count}, name));
+    if (result && !name && !value_is_scalar(result))
+        return py_refuse(vm, "apply(raw=True) of a function that returns several values for a row");
+    return result;
 }
 
 // A row of nothing but numbers has their common dtype, and any other holds Python's own values.
@@ -192,12 +194,15 @@ static bool unify_numbers(Vm *vm, Cols cols) {
     return true;
 }
 
-static Value *apply_to_rows(Vm *vm, const Frame *frame, Value *function, Arguments more, Spread spread) {
+static Value *apply_to_rows(Vm *vm, const Frame *frame, Value *function, Arguments more, Spread spread,
+                            bool raw) {
     Values labels = frame_labels(vm, frame);
     Application application = {
         frame, frame_copy(vm, frame)->columns, function, more, call_on_row, &labels, .spread = spread};
     application.numpy_inputs = unify_numbers(vm, application.inputs) ? labels.count : 0;
-    for (size_t i = 0; i < frame->index.count; i++)
+    for (size_t i = 0; raw && i < labels.count; i++)
+        labels.items[i] = py_int(vm, (int64_t)i);
+    for (size_t i = 0; !raw && i < frame->index.count; i++)
         PUSH(vm->heap, application.inputs, frame->index.items[i]);
     return frame_result(vm, application_run(vm, &application));
 }
@@ -220,12 +225,9 @@ static Value *frame_apply(Vm *vm, const Call *call) {
         return call_with_first(vm, function, call->self, more);
     if (!by_row)
         return apply_to_columns(vm, self_frame(call), function, more, arg_bool(call, "raw"));
-    if (arg_bool(call, "raw")) {
-        refuse(vm->context, "apply(raw=True) on rows");
-        return py_hint(vm, "leave `raw` out, and read the row by label");
-    }
+
     Spread spread = arg_is(call, "result_type", "expand") ? SPREAD_COLLECTIONS : SPREAD_SERIES;
-    return apply_to_rows(vm, self_frame(call), function, more, spread);
+    return apply_to_rows(vm, self_frame(call), function, more, spread, arg_bool(call, "raw"));
 }
 
 // As in pandas, a function that raises on the parts is tried on the whole.
@@ -234,7 +236,7 @@ static Value *transform_by_function(Vm *vm, Frame *frame, Value *function, Argum
     if (is_series(&frame->base))
         result = apply_to_values(vm, frame, function, more);
     else if (by_row)
-        result = apply_to_rows(vm, frame, function, more, SPREAD_SERIES);
+        result = apply_to_rows(vm, frame, function, more, SPREAD_SERIES, false);
     else
         result = apply_to_columns(vm, frame, function, more, false);
     return result || !py_catch(vm, "Exception") ? result : call_with_first(vm, function, &frame->base, more);

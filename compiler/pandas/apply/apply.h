@@ -3,6 +3,12 @@
 
 #include "compiler/pandas/core/frame.h"
 
+// NumPy's functions of one element at a time.
+#define UFUNC_NAMES                                                                                          \
+    "abs absolute fabs negative sign sqrt cbrt square exp exp2 expm1 log log2 log10 log1p sin cos tan "      \
+    "arcsin arccos arctan sinh cosh tanh floor ceil rint trunc isnan isinf isfinite degrees radians "        \
+    "deg2rad rad2deg reciprocal logical_not"
+
 // Which results become several columns.
 typedef enum Spread {
     SPREAD_NOTHING,
@@ -36,8 +42,3 @@ Col col_map(Vm *vm, const Frame *frame, Col col, Value *mapper, const Arguments 
 Col col_translate(Vm *vm, Col col, Values keys, Values values);
 // Whether `col` equals any of `keys`, none of which is missing.
 const Expr *col_is_among(Vm *vm, Col col, Values keys);
-
-// What a function gets from `apply(axis=1)`: a Series of these cells, which may vary.
-Value *row_new(Vm *vm, Values labels, Values cells, Value *name);
-// False for any other value.
-bool row_parts(const Value *value, Values *labels, Values *cells);

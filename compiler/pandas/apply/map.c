@@ -76,12 +76,6 @@ Col col_translate(Vm *vm, Col col, Values keys, Values values) {
     return col_with(results, cases.count == 1 ? cases.items[0] : ir_call(ir, OP_CASE, cases));
 }
 
-// A dict that makes up a value for any key acts as a function.
-static bool has_every_key(Vm *vm, Value *mapper) {
-    return mapper->cls != &dict_class && (py_find_special(vm, mapper, "__missing__") ||
-                                          py_find_attribute(vm, mapper, STR("default_factory")));
-}
-
 static Value *subscript_mapper(Vm *vm, const Application *application, Values cells) {
     return py_get_item(vm, application->function, cells.items[0]);
 }
@@ -120,7 +114,8 @@ static Col map_values(Vm *vm, const Frame *frame, Col col, Value *mapper, const 
                       bool skips_missing) {
     if (is_series(mapper))
         return map_by_series(vm, frame, col, as_frame(mapper), skips_missing);
-    if (py_is_dict(mapper) && !has_every_key(vm, mapper))
+    // A dict that makes up a value for any key acts as a function.
+    if (py_is_dict(mapper) && !py_find_special(vm, mapper, "__missing__"))
         return map_by_dict(vm, frame, col, mapper, skips_missing);
     // Nullable numbers reach the function as NumPy holds them, with NaN.
     if (col.dtype.masked && dtype_is_number(col.dtype)) {
@@ -136,8 +131,10 @@ static Col map_values(Vm *vm, const Frame *frame, Col col, Value *mapper, const 
 static bool can_be_categories(Vm *vm, Values values) {
     Value *distinct = py_set(vm);
     for (size_t i = 0; i < values.count; i++) {
-        if (value_is_missing(values.items[i]) || !set_add(vm, distinct, values.items[i]))
-            return py_catch(vm, "TypeError") && false;
+        if (value_is_missing(values.items[i]) || !set_add(vm, distinct, values.items[i])) {
+            py_catch(vm, "TypeError");
+            return false;
+        }
     }
     return dict_count(distinct) == values.count;
 }

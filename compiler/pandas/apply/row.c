@@ -1,26 +1,13 @@
-// The Series that `apply(axis=1)` passes: a list of cells, so that each keeps its type and costs no IR.
-//
-// What is not done here is done by a real Series if the cells are known. If they vary, it is done to all rows
-// at once, by the DataFrame that they came from.
-#include "compiler/pandas/apply/apply.h"
+// A row as a Series: its cells by label and by position.
+#include "compiler/pandas/apply/row.h"
+
 #include "compiler/pandas/apply/traced.h"
-#include "compiler/pandas/core/invoke.h"
 #include "compiler/python/builtins.h"
 
-#include <string.h>
-
 typedef enum RowView {
-    VIEW_SERIES,
     VIEW_BY_LABEL,    // `.loc` and `.at`
-    VIEW_BY_POSITION, // `.iloc`, `.iat` and `.values`
+    VIEW_BY_POSITION, // `.iloc` and `.iat`
 } RowView;
-
-typedef struct Row {
-    Value base;
-    Values labels;
-    Values cells;
-    Value *name;
-} Row;
 
 // A view of a row, which writes through to it.
 typedef struct RowIndexer {
@@ -28,13 +15,6 @@ typedef struct RowIndexer {
     Row *row;
     RowView view;
 } RowIndexer;
-
-static const Class row_class;
-
-static const char reduction_names[] =
-    "sum prod mean median min max std var count nunique any all idxmin idxmax";
-static const char elementwise_names[] =
-    "isna isnull notna notnull fillna astype abs round clip isin eq ne lt le gt ge";
 
 Value *row_new(Vm *vm, Values labels, Values cells, Value *name) {
     Row *row = NEW_VALUE(vm, Row, &row_class);
@@ -45,14 +25,14 @@ Value *row_new(Vm *vm, Values labels, Values cells, Value *name) {
 }
 
 bool row_parts(const Value *value, Values *labels, Values *cells) {
-    if (value->cls != &row_class)
+    if (value->cls != &row_class || !((const Row *)value)->name)
         return false;
     *labels = ((const Row *)value)->labels;
     *cells = ((const Row *)value)->cells;
     return true;
 }
 
-static bool row_varies(const Value *self) {
+bool row_varies(const Value *self) {
     const Row *row = (const Row *)self;
     for (size_t i = 0; i < row->cells.count; i++) {
         if (py_varies(row->cells.items[i]))
@@ -61,11 +41,13 @@ static bool row_varies(const Value *self) {
     return false;
 }
 
-static Value *row_resolve(Vm *vm, Value *self) {
+Value *row_resolve(Vm *vm, Value *self) {
     const Row *row = (Row *)self;
     if (row_varies(self))
         return py_refuse(vm, "this use of a whole row");
     Frame *labels = frame_of_values(vm, &index_class, row->labels);
+    if (!row->name)
+        return frame_result(vm, frame_of_values(vm, &array_class, row->cells));
     Value *name = py_varies(row->name) ? NULL : row->name;
     return frame_result(vm, frame_series(vm, labels, col_labelled(col_of_values(vm, row->cells), name)));
 }
@@ -171,7 +153,8 @@ static Value *row_iterate(Vm *vm, Value *self) {
 }
 
 static Value *row_contains(Vm *vm, Value *self, Value *item) {
-    return py_contains(vm, py_list(vm, ((Row *)self)->labels), item);
+    const Row *row = (Row *)self;
+    return py_contains(vm, py_list(vm, row->name ? row->labels : row->cells), item);
 }
 
 static bool row_truth(Vm *vm, Value *self, bool *truth) {
@@ -208,15 +191,14 @@ static Value *get_indexer(Vm *vm, const Call *call) {
 }
 
 static Value *get_name(Vm *vm, const Call *call) {
-    (void)vm;
-    return ((Row *)call->self)->name;
+    Value *name = ((Row *)call->self)->name;
+    return name ? name : py_raise(vm, "AttributeError", "'ndarray' object has no attribute 'name'");
 }
 
 static Value *get_index(Vm *vm, const Call *call) {
     return frame_result(vm, frame_of_values(vm, &index_class, ((Row *)call->self)->labels));
 }
 
-// An array is a row whose labels are its positions.
 static Value *get_values(Vm *vm, const Call *call) {
     const Row *row = (Row *)call->self;
     Values positions = {0};
@@ -270,60 +252,9 @@ static Value *drop_missing(Vm *vm, const Call *call) {
 }
 
 static Value *is_instance_of(Vm *vm, const Call *call) {
-    return py_bool(vm, py_class_of(arg_or_none(call, "cls")) == &series_class);
+    return py_bool(vm, py_class_of(arg_or_none(call, "cls")) ==
+                           (((Row *)call->self)->name ? &series_class : &array_class));
 }
-
-// The DataFrame whose rows this one stands for.
-static Frame *all_rows(Vm *vm, const Row *row) {
-    Cols cols = {0};
-    for (size_t i = 0; i < row->cells.count; i++)
-        PUSH(vm->heap, cols, col_labelled(col_of_value(vm, row->cells.items[i]), row->labels.items[i]));
-    Frame *frame = frame_with(vm, trace_frame(vm), &frame_class, cols);
-    if (!frame)
-        return refuse(vm->context, "a row that outlives its function"), NULL;
-    frame->column_levels = NO_VALUES;
-    frame->grouping = NULL;
-    frame->partition = NO_EXPRS;
-    return frame;
-}
-
-static Value *row_of_frame(Vm *vm, const Row *like, const Frame *frame) {
-    Values cells = {0};
-    for (size_t i = 0; frame && i < frame->columns.count; i++)
-        PUSH(vm->heap, cells, scalar_new(vm, frame->columns.items[i]));
-    return frame ? row_new(vm, like->labels, cells, like->name) : NULL;
-}
-
-static Value *call_on_all_rows(Vm *vm, const Row *row, const char *name, const Arguments *arguments) {
-    Keywords keywords = {arguments->keywords.items, arguments->keywords.count};
-    bool reduces = names_include(reduction_names, str_of(name));
-    if (reduces)
-        PUSH(vm->heap, keywords, KEYWORD("axis", py_int(vm, 1)));
-    // An array's reductions do not skip missing values, and its deviation is the population's.
-    if (reduces && !row->name && !names_include("any all", str_of(name)))
-        PUSH(vm->heap, keywords, KEYWORD("skipna", vm->false_value));
-    if (!row->name && names_include("std var", str_of(name)))
-        PUSH(vm->heap, keywords, KEYWORD("ddof", py_int(vm, 0)));
-    Frame *result = frame_call(vm, all_rows(vm, row), name, arguments->positional, keywords);
-    if (!result && py_catch(vm, "Exception"))
-        return py_refuse(vm, "%s() of a row of these types", name);
-    if (!result)
-        return NULL;
-    return reduces ? scalar_new(vm, result->columns.items[0]) : row_of_frame(vm, row, result);
-}
-
-typedef struct RowMethod {
-    Value base;
-    const Row *row;
-    const char *name;
-} RowMethod;
-
-static Value *row_method_call(Vm *vm, Value *self, const Arguments *arguments) {
-    const RowMethod *method = (RowMethod *)self;
-    return call_on_all_rows(vm, method->row, method->name, arguments);
-}
-
-static const Class row_method_class = {"method", .call = row_method_call};
 
 static Value *row_get_attribute(Vm *vm, Value *self, Str name) {
     const Row *row = (Row *)self;
@@ -332,70 +263,14 @@ static Value *row_get_attribute(Vm *vm, Value *self, Str name) {
         return row_get_item(vm, self, py_str(vm, name));
     if (!is_member && row->name)
         return py_raise(vm, "AttributeError", "'Series' object has no attribute '%.*s'", STR_ARGS(name));
-    if (!row_varies(self) ||
-        !(names_include(reduction_names, name) || names_include(elementwise_names, name)))
-        return NULL;
-    RowMethod *method = NEW_VALUE(vm, RowMethod, &row_method_class);
-    method->row = row;
-    method->name = str_copy(vm->heap, name).bytes;
-    return &method->base;
-}
-
-// With one value, or with a row of the same labels.
-static Value *row_binary(Vm *vm, Operator op, Value *left, Value *right) {
-    const Row *row = (Row *)(left->cls == &row_class ? left : right);
-    if (!py_varies(left) && !py_varies(right))
-        return py_binary(vm, op, py_resolve(vm, left), py_resolve(vm, right));
-    Value *operands[] = {left, right};
-    for (size_t i = 0; i < COUNT_OF(operands); i++) {
-        const Row *other = operands[i]->cls == &row_class ? (Row *)operands[i] : NULL;
-        if (other ? !labels_equal(vm, py_tuple(vm, other->labels), py_tuple(vm, row->labels))
-                  : !value_is_scalar(operands[i]))
-            return py_refuse(vm, "combining a row with a collection");
-        Values cells = {0};
-        for (size_t j = 0; j < row->cells.count; j++)
-            PUSH(vm->heap, cells, other ? other->cells.items[j] : operands[i]);
-        operands[i] = frame_result(vm, all_rows(vm, &(Row){.labels = row->labels, .cells = cells}));
-    }
-    Value *result = py_binary(vm, op, operands[0], operands[1]);
-    if (!result && py_catch(vm, "Exception"))
-        return py_refuse(vm, "%s on a row of these types", operator_symbol(op));
-    return row_of_frame(vm, row, as_frame(result));
-}
-
-// A function that only iterates gets the cells, and one of NumPy's or pandas' becomes the row's method.
-static Value *row_intercept(Vm *vm, const char *name, const Arguments *arguments) {
-    static const char iterating[] =
-        "list tuple set sorted sum min max any all enumerate zip map filter iter reversed";
-    Values values = arguments->positional;
-    bool joins = strcmp(name, "str.join") == 0;
-    if (joins || names_include(iterating, str_of(name))) {
-        Arguments unpacked = {.keywords = arguments->keywords};
-        for (size_t i = joins; i < values.count; i++) {
-            Value *value = values.items[i];
-            PUSH(vm->heap, unpacked.positional,
-                 value->cls == &row_class ? py_list(vm, ((Row *)value)->cells) : value);
-        }
-        return py_call_with(
-            vm, joins ? py_get_attribute(vm, values.items[0], STR("join")) : builtins_find(vm, str_of(name)),
-            &unpacked);
-    }
-    if (names_include("len isinstance getattr hasattr type operator.getitem", str_of(name)) ||
-        (strcmp(name, "operator.contains") == 0 && ((Row *)values.items[0])->base.cls == &row_class &&
-         ((Row *)values.items[0])->name))
-        return vm->not_implemented;
-    static const char as_methods[] =
-        "numpy.sum numpy.prod numpy.mean numpy.min numpy.max numpy.any numpy.all numpy.abs "
-        "pandas.isna pandas.isnull pandas.notna pandas.notnull";
-    if (values.count == 1 && !arguments->keywords.count && names_include(as_methods, str_of(name)))
-        return call_on_all_rows(vm, (Row *)values.items[0], strchr(name, '.') + 1, &(Arguments){0});
-    return py_refuse(vm, "%s() of a whole row", name);
+    return row_varies(self) ? row_whole_method(vm, row, name) : NULL;
 }
 
 static const Method row_methods[] = {
     {"name", "", get_name, METHOD_PROPERTY},
     {"index", "", get_index, METHOD_PROPERTY},
     {"values", "", get_values, METHOD_PROPERTY},
+    {"to_numpy", "", get_values},
     {"loc", "", get_indexer, METHOD_PROPERTY, VIEW_BY_LABEL},
     {"at", "", get_indexer, METHOD_PROPERTY, VIEW_BY_LABEL},
     {"iloc", "", get_indexer, METHOD_PROPERTY, VIEW_BY_POSITION},
@@ -417,7 +292,7 @@ static bool row_repr(Vm *vm, Value *self, Text *out) {
     return series && py_add_repr(vm, out, series);
 }
 
-static const Class row_class = {
+const Class row_class = {
     "Series",
     "pandas",
     .methods = (const Method *const[]){row_methods, NULL},

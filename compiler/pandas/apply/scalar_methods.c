@@ -1,12 +1,10 @@
 // A Scalar's own methods, which keep it symbolic: its type, and rounding.
 #include "compiler/pandas/apply/traced.h"
 
-#include "compiler/pandas/core/invoke.h"
+#include "compiler/pandas/compute/dtypes.h"
 #include "compiler/python/builtins.h"
 
 #include <math.h>
-#include <string.h>
-
 enum {
     MOST_DIGITS = 18 // to round by, so that ten to that power is an integer
 };
@@ -15,14 +13,13 @@ static Value *item(Vm *vm, const Call *call) {
     return scalar_native(vm, as_scalar(call->self)->col);
 }
 
-// Runs the Series method of the same name.
-static Value *as_series_does(Vm *vm, const Call *call) {
+static Value *astype(Vm *vm, const Call *call) {
+    Dtype dtype;
     Col col = as_scalar(call->self)->col;
-    Frame *series = frame_series(vm, col.expr->varies ? trace_frame(vm) : frame_literal(vm, 1), col);
-    if (!series)
-        return py_refuse(vm, ".%s of a value that differs from group to group", call->method->name);
-    series = frame_call(vm, series, call->method->name, call->rest, call->more_keywords);
-    return series ? scalar_from(vm, series->columns.items[0], VALUES(call->self), false) : NULL;
+    if (!dtype_parse(vm, arg_or_none(call, "dtype"), &dtype))
+        return NULL;
+    return scalar_from(vm, col_cast(vm, col.expr->varies ? trace_frame(vm) : NULL, col, dtype),
+                       VALUES(call->self), false);
 }
 
 // To a multiple of `unit`, exactly, with ties to even.
@@ -114,15 +111,9 @@ static Value *with_one_type(Vm *vm, Value *self) {
     return value_is_missing(plain) ? scalar_new(vm, col_of(ir_missing(vm->ir, TYPE_FLOAT))) : self;
 }
 
-static const char *numpy_name(Vm *vm, Value *number) {
-    Dtype dtype = as_scalar(number)->col.dtype;
-    dtype.masked = false;
-    return dtype.kind == DT_BOOL ? "bool_" : dtype_name(vm, dtype);
-}
-
 static Value *type_of_one(Vm *vm, Value *value) {
     if (scalar_is_numpy(value))
-        return py_get_attribute(vm, vm_import(vm, STR("numpy")), str_of(numpy_name(vm, value)));
+        return py_class(vm, numpy_scalar_class(as_scalar(value)->col.dtype));
     return py_type_of(vm, as_scalar(value) ? traced_sample(vm, as_scalar(value)) : value);
 }
 
@@ -133,10 +124,9 @@ static Value *get_class(Vm *vm, const Call *call) {
 static Value *get_dtype(Vm *vm, const Call *call) {
     if (!scalar_is_numpy(call->self))
         return traced_attribute(vm, call->self, STR("dtype"));
-    Col missing =
-        col_with(as_scalar(call->self)->col, ir_missing(vm->ir, as_scalar(call->self)->col.expr->type));
-    missing.dtype.masked = false;
-    return py_get_attribute(vm, &frame_series(vm, frame_literal(vm, 0), missing)->base, STR("dtype"));
+    Dtype dtype = col_settle(vm, as_scalar(call->self)->col).dtype;
+    dtype.masked = false;
+    return py_failed(vm) ? NULL : dtype_value(vm, dtype);
 }
 
 static Value *is_instance_of(Vm *vm, const Call *call) {
@@ -146,8 +136,9 @@ static Value *is_instance_of(Vm *vm, const Call *call) {
     if (!value)
         return NULL;
     // Of NumPy's numbers, only this one derives from one of Python's.
-    if (scalar_is_numpy(value) && py_class_of(cls) && !py_class_of(cls)->module)
-        return py_bool(vm, py_class_of(cls) == &float_class && strcmp(numpy_name(vm, value), "float64") == 0);
+    Dtype dtype = col_of_value(vm, value).dtype;
+    if (scalar_is_numpy(value) && py_class_of(cls) == &float_class)
+        return py_bool(vm, dtype.kind == DT_FLOAT && !dtype.bits);
     Value *type = type_of_one(vm, value);
     return type && py_is_subclass(vm, type, cls, &is) ? py_bool(vm, is) : NULL;
 }
@@ -155,8 +146,7 @@ static Value *is_instance_of(Vm *vm, const Call *call) {
 const Method scalar_methods[] = {
     {"item", "", item},
     {"tolist", "", item},
-    {"astype", "*args, **kwargs", as_series_does},
-    {"clip", "*args, **kwargs", as_series_does},
+    {"astype", "dtype", astype},
     {"dtype", "", get_dtype, METHOD_PROPERTY},
     {"round", "*args, **kwargs", round_method},
     {"__round__", "ndigits: int = None, /", builtin_round},

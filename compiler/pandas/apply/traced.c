@@ -1,9 +1,10 @@
 // Finds what stands in for a call on a value that varies, and gives operators Python's meaning.
 #include "compiler/pandas/apply/traced.h"
 
+#include "compiler/pandas/apply/row.h"
 #include "compiler/pandas/compute/compute.h"
 #include "compiler/pandas/core/object.h"
-#include "compiler/pandas/time/time.h"
+#include "compiler/pandas/text/text.h"
 #include "compiler/python/builtins.h"
 #include "compiler/python/eval/classes.h"
 #include "compiler/python/signature.h"
@@ -177,6 +178,10 @@ Value *traced_binary(Vm *vm, Operator op, Value *left, Value *right) {
     if (py_is_none(left) || py_is_none(right) || meets_nan ||
         (op >= PY_EQUAL && (are_strangers(a, b) || are_strangers(b, a))))
         return unlike_types(vm, op);
+    if ((op == PY_SHIFT_LEFT || op == PY_SHIFT_RIGHT) && py_is_int(right) && int_of(right) >= 0 &&
+        int_of(right) < 63 && a.dtype.kind == DT_INT)
+        return py_binary(vm, op == PY_SHIFT_LEFT ? PY_MULTIPLY : PY_FLOOR_DIVIDE, left,
+                         py_int(vm, INT64_C(1) << int_of(right)));
     if (op == PY_MODULO && a.dtype.kind == DT_STR)
         return py_refuse(vm, "a format that differs from row to row");
     bool native = !scalar_is_numpy(left) && !scalar_is_numpy(right);
@@ -202,40 +207,64 @@ Value *traced_length(Vm *vm, Value *self) {
     return py_refuse(vm, "len() of bytes that differ from row to row");
 }
 
-static Value *float_is_integer(Vm *vm, const Call *call) {
+static Value *is_integer(Vm *vm, Value *self) {
     Ir *ir = vm->ir;
-    const Expr *number = traced_number(vm, call->self);
+    const Expr *number = traced_number(vm, self);
     const Expr *is_whole = IR(ir, EQUAL, IR(ir, SUBTRACT, number, IR(ir, FLOOR, number)), ir_int(ir, 0));
     return scalar_native(vm, col_of(ir_is_true(ir, is_whole)));
 }
 
-// NULL with no error if nothing stands in for the member.
-static Value *member_of(Vm *vm, Value *self, Str name) {
-    static const Method is_integer = {"is_integer", "", float_is_integer};
+// `arguments` is NULL for a property.
+static Value *member_of(Vm *vm, Value *self, Str name, const Arguments *arguments) {
     Dtype dtype = as_scalar(self)->col.dtype;
-    if (dtype_is_number(dtype) && str_is(name, is_integer.name))
-        return py_native(vm, &is_integer, self, "float");
-    return NULL;
+    if (dtype_is_time(dtype))
+        return traced_time_member(vm, self, name, arguments);
+    if (dtype.kind == DT_STR && arguments)
+        return traced_text_method(vm, self, name, arguments);
+    if (dtype_is_number(dtype) && str_is(name, "is_integer"))
+        return is_integer(vm, self);
+    return py_refuse(vm, ".%.*s of a value that differs from row to row", STR_ARGS(name));
+}
+
+typedef struct TracedMethod {
+    Value base;
+    Value *self;
+    Str name;
+} TracedMethod;
+
+static Value *method_invoke(Vm *vm, Value *self, const Arguments *arguments) {
+    return member_of(vm, ((TracedMethod *)self)->self, ((TracedMethod *)self)->name, arguments);
+}
+
+static bool method_repr(Vm *vm, Value *self, Text *out) {
+    (void)out;
+    return refuse(vm->context, "the method `%s` as a value", ((TracedMethod *)self)->name.bytes);
 }
 
 Value *traced_attribute(Vm *vm, Value *self, Str name) {
+    static const Class method_class = {"builtin_function_or_method", .repr = method_repr,
+                                       .call = method_invoke};
     if (!py_varies(self))
         return py_get_attribute(vm, py_resolve(vm, self), name);
     if (!dtype_is_number(as_scalar(self)->col.dtype))
         self = traced_narrow(vm, self);
     if (!self || !py_varies(self))
         return py_get_attribute(vm, self, name);
-    Value *member = member_of(vm, self, name);
-    if (member || py_failed(vm))
-        return member;
     // One of NumPy's numbers has all the members of an array.
-    if (!scalar_is_numpy(self) && !py_get_attribute(vm, traced_sample(vm, as_scalar(self)), name))
-        return NULL;
-    return py_refuse(vm, ".%.*s of a value that differs from row to row", STR_ARGS(name));
+    if (scalar_is_numpy(self) && class_find_method(&array_class, name))
+        return py_refuse(vm, ".%.*s of a NumPy number", STR_ARGS(name));
+    Value *real = py_get_attribute(vm, traced_sample(vm, as_scalar(self)), name);
+    if (!real || !py_is_callable(real))
+        return real ? member_of(vm, self, name, NULL) : NULL;
+    TracedMethod *method = NEW_VALUE(vm, TracedMethod, &method_class);
+    method->self = self;
+    method->name = str_copy(vm->heap, name);
+    return &method->base;
 }
 
 static const Method *find_stand_in(const char *name) {
-    static const Method *const tables[] = {traced_builtins, traced_math, traced_items, NULL};
+    static const Method *const tables[] = {traced_builtins, traced_math, traced_items, traced_text,
+                                           traced_regex,    traced_time, NULL};
     return module_find_member(&(Module){.members = tables}, str_of(name));
 }
 
@@ -248,9 +277,6 @@ static Value *call_again(Vm *vm, const char *name, const Arguments *arguments) {
     Str owner = {name, (size_t)(dot - name)};
     if (names_include("math re datetime pandas", owner))
         return py_call_method_with(vm, vm_import(vm, owner), dot + 1, arguments);
-    if (str_is(owner, "operator"))
-        return (strcmp(dot, ".getitem") == 0 ? py_get_item : py_contains)(vm, values.items[0],
-                                                                          values.items[1]);
     Arguments others = {{values.items + 1, values.count - 1}, arguments->keywords};
     return py_call_method_with(vm, values.items[0], dot + 1, &others);
 }
@@ -293,10 +319,19 @@ static Value *run_stand_in(Vm *vm, const Method *row, const Arguments *arguments
 }
 
 Value *traced_call(Vm *vm, const char *name, const Arguments *arguments) {
-    if (str_starts_with(str_of(name), STR("traced.")))
+    if (str_find(str_of(name), STR("traced."), 0) >= 0)
         return vm->not_implemented;
+    Values values = arguments->positional;
     const Method *row = find_stand_in(name);
+    if (!row && str_starts_with(str_of(name), STR("str.")) &&
+        text_has_python_method(str_of(name + strlen("str.")))) {
+        Arguments others = {{values.items + 1, values.count - 1}, arguments->keywords};
+        return traced_text_method(vm, values.items[0], str_of(name + strlen("str.")), &others);
+    }
     Value *result = row ? run_stand_in(vm, row, arguments) : vm->not_implemented;
+    if (result == vm->not_implemented && str_starts_with(str_of(name), STR("items of ")) &&
+        trace_is_by_row(vm))
+        return row_values_call(vm, name + strlen("items of "), arguments);
     return result != vm->not_implemented || traced_may_meet_frame(vm, all_values(vm, arguments)) ? result
                                                                                                  : NULL;
 }

@@ -11,13 +11,15 @@
 extern const Method scalar_methods[];
 Value *traced_binary(Vm *vm, Operator op, Value *left, Value *right);
 Value *traced_length(Vm *vm, Value *self);
+Value *traced_iterate(Vm *vm, Value *self);
 Value *traced_attribute(Vm *vm, Value *self, Str name);
 Value *traced_call(Vm *vm, const char *name, const Arguments *arguments);
 
 // A row that stands in for a C function, under the name that `Class.intercept` is given. A method's receiver
 // is its first parameter. It returns `vm->not_implemented` to let the real function run. A call that does not
 // fit its signature is left to the real function too.
-extern const Method traced_builtins[], traced_math[], traced_items[];
+extern const Method traced_builtins[], traced_math[], traced_items[], traced_text[], traced_regex[],
+    traced_time[];
 
 enum {
     // The arguments go through `traced_narrow` first, so none that varies is missing or of mixed types.
@@ -39,3 +41,10 @@ Value *traced_whole(Vm *vm, const Expr *number, Op rounding);
 bool traced_may_meet_frame(Vm *vm, Values values);
 // A plain value of the same type, for the errors that Python raises for that type. NULL if there is none.
 Value *traced_sample(Vm *vm, const Scalar *scalar);
+
+// `container[key]` and `item in container`, for text or a list. These may return `vm->not_implemented`.
+Value *traced_subscript(Vm *vm, Value *container, Value *key);
+Value *traced_text_contains(Vm *vm, Value *container, Value *item);
+// A member of a value that is not missing. `arguments` is NULL for a property.
+Value *traced_text_method(Vm *vm, Value *self, Str name, const Arguments *arguments);
+Value *traced_time_member(Vm *vm, Value *self, Str name, const Arguments *arguments);

@@ -68,6 +68,34 @@ static bool finds_missing(Vm *vm, Col col, const Value *key) {
            key == value_of_datum(vm, datum_missing(col.expr->type), col.dtype);
 }
 
+// The position among `keys` of the tuple that equals `parts`; missing if there is none.
+static const Expr *position_of_tuple(Vm *vm, Values keys, Values parts) {
+    Ir *ir = vm->ir;
+    Exprs cases = {0};
+    for (size_t i = 0; i < keys.count; i++) {
+        Values own = py_is_tuple(keys.items[i]) ? items_of(keys.items[i]) : NO_VALUES;
+        Exprs matches = {0};
+        for (size_t j = 0; j < parts.count && own.count == parts.count; j++) {
+            Col part = col_of_value(vm, parts.items[j]);
+            bool is_missing = finds_missing(vm, part, own.items[j]);
+            PUSH(vm->heap, matches,
+                 is_missing ? IR(ir, IS_MISSING, part.expr) : col_is_among(vm, part, VALUES(own.items[j])));
+        }
+        PUSH(vm->heap, cases, matches.count ? ir_all(ir, matches) : ir_bool(ir, false));
+        PUSH(vm->heap, cases, ir_int(ir, (int64_t)i));
+    }
+    PUSH(vm->heap, cases, ir_missing(ir, TYPE_INT));
+    return keys.count ? ir_call(ir, OP_CASE, cases) : cases.items[0];
+}
+
+static Value *find_tuple(Vm *vm, Value *dict, Values parts) {
+    Entries entries = entries_of_dict(vm, dict);
+    Col position = col_of(position_of_tuple(vm, entries.keys, parts));
+    for (size_t i = 0; i < entries.keys.count; i++)
+        entries.keys.items[i] = py_int(vm, (int64_t)i);
+    return find_entry(vm, entries, position);
+}
+
 static Value *find_in_dict(Vm *vm, Value *dict, Col col) {
     Value *key = NULL;
     Value *value = NULL;
@@ -102,23 +130,27 @@ static Value *find_in_series(Vm *vm, const Frame *series, Col key) {
         vm, col_with(values, ir_lookup(ir, series->rows, EXPRS(label.expr), values.expr, EXPRS(key.expr))));
 }
 
+// A `defaultdict` would keep what it makes, so a copy of it is asked.
 static Value *no_such_key(Vm *vm, Value *container, Value *key) {
-    Value *factory = py_is_dict(container) ? py_find_attribute(vm, container, STR("default_factory")) : NULL;
-    if (factory && !py_is_none(factory))
-        return py_call(vm, factory, NO_VALUES);
     Value *missing = py_find_special(vm, container, "__missing__");
-    if (missing)
+    if (missing && !py_native_method(missing))
         return py_call(vm, missing, VALUES(key));
+    if (missing)
+        return py_call_method(vm, py_call_method(vm, container, "copy", NO_VALUES), "__missing__",
+                              VALUES(vm->none));
     return py_raise(vm, "KeyError", "a row's value is not among the keys");
 }
 
-// Whether the container is a dict with a dict's own subscripts, or a Series, and the key a value that varies.
+// Whether the container is a Series or a dict with a dict's own subscripts, and the key one that may vary.
 static bool is_mapping_and_key(Vm *vm, Value *container, Value *key) {
     bool is_dict = py_is_dict(container) && !py_find_special(vm, container, "__getitem__");
-    return (is_dict || (is_series(container) && trace_is_by_row(vm))) && as_scalar(key) && py_varies(key);
+    return (is_dict && py_is_tuple(key)) ||
+           ((is_dict || (is_series(container) && trace_is_by_row(vm))) && as_scalar(key) && py_varies(key));
 }
 
 static Value *find_in_mapping(Vm *vm, Value *container, Value *key) {
+    if (py_is_tuple(key))
+        return find_tuple(vm, container, items_of(key));
     Col col = as_scalar(key)->col;
     return is_series(container) ? find_in_series(vm, as_frame(container), col)
                                 : find_in_dict(vm, container, col);
@@ -131,8 +163,11 @@ static Value *get_item(Vm *vm, const Call *call) {
         Value *found = find_in_mapping(vm, container, key);
         return found || py_failed(vm) ? found : no_such_key(vm, container, key);
     }
-    if (py_varies(container))
+    if (!as_scalar(container) && !as_scalar(key))
         return vm->not_implemented;
+    if (as_scalar(container))
+        return py_varies(container) ? traced_subscript(vm, container, key)
+                                    : py_get_item(vm, py_resolve(vm, container), key);
     Values items = {0};
     if (!(py_is_list(container) || py_is_tuple(container) || py_is_str(container)) ||
         !py_to_values(vm, container, &items))
@@ -209,8 +244,12 @@ static Value *is_in_frame(Vm *vm, const Frame *frame, Col col) {
 static Value *contains(Vm *vm, const Call *call) {
     Value *container = arg_or_none(call, "container");
     Value *item = arg_or_none(call, "item");
+    Values keys = {0};
+    if (py_is_tuple(item) && (py_is_set(container) || container->cls == &dict_class) &&
+        py_to_values(vm, container, &keys))
+        return scalar_native(vm, col_of(ir_is_known(vm->ir, position_of_tuple(vm, keys, items_of(item)))));
     if (as_scalar(container) || py_is_str(container))
-        return vm->not_implemented;
+        return traced_text_contains(vm, container, item);
     if (!as_scalar(item))
         return vm->not_implemented;
     Col col = as_scalar(item)->col;
@@ -233,6 +272,9 @@ const Method traced_items[] = {
     {"operator.getitem", "container: lazy, key: lazy", get_item},
     {"operator.contains", "container: lazy, item: lazy", contains},
     {"dict.get", "container: lazy, key: lazy, default: lazy = None", get},
+    {"items of operator.getitem", "container: lazy, key: lazy", get_item},
+    {"items of operator.contains", "container: lazy, item: lazy", contains},
+    {"items of dict.get", "container: lazy, key: lazy, default: lazy = None", get},
     {"Series.get", "container: lazy, key: lazy, default: lazy = None", get},
     {0},
 };

@@ -6,6 +6,9 @@
 #include "compiler/pandas/core/object.h"
 #include "compiler/pandas/core/trace.h"
 
+// A list that varies can be iterated, which no other Scalar may claim.
+static const Class list_scalar_class = {"scalar", "numpy", &scalar_class, .iterate = traced_iterate};
+
 static Value *make_scalar(Vm *vm, Col col, bool native) {
     if (py_failed(vm))
         return NULL;
@@ -17,7 +20,8 @@ static Value *make_scalar(Vm *vm, Col col, bool native) {
         col.dtype.bits = 0;
         col.dtype.is_unsigned = false;
     }
-    Scalar *scalar = NEW_VALUE(vm, Scalar, &scalar_class);
+    bool is_list = col.expr->varies && type_is_list(col.expr->type);
+    Scalar *scalar = NEW_VALUE(vm, Scalar, is_list ? &list_scalar_class : &scalar_class);
     scalar->col = col;
     scalar->native = native;
     return &scalar->base;
@@ -32,7 +36,8 @@ Value *scalar_native(Vm *vm, Col col) {
 }
 
 const Scalar *as_scalar(const Value *value) {
-    return value && value->cls == &scalar_class ? (const Scalar *)value : NULL;
+    bool is_scalar = value && (value->cls == &scalar_class || value->cls == &list_scalar_class);
+    return is_scalar ? (const Scalar *)value : NULL;
 }
 
 static bool scalar_varies(const Value *self) {

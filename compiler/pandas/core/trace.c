@@ -5,6 +5,7 @@
 
 enum {
     MOST_PATHS = 4096,
+    MOST_EXCUSES = 8,    // paths that cannot be traced, each of which costs a question
     MOST_BRANCHES = 300, // on one path; a loop that the data ends would never finish
 };
 
@@ -14,6 +15,7 @@ typedef struct Trace {
     size_t reached;
     const Expr *condition; // of the enclosing trace and of the branches reached
     Map facts;             // from an expression to the constant that it equals on this path
+    int excuses;           // how many more paths may turn out to be untraceable but never taken
 } Trace;
 
 // One for each path; its status is STATUS_OK if the path returned.
@@ -122,8 +124,10 @@ bool trace_decide(Vm *vm, const Expr *condition, bool *taken) {
         *taken = known->constant.boolean != is_negated;
         return true;
     }
-    if (trace->reached == MOST_BRANCHES)
+    if (trace->reached == MOST_BRANCHES) {
+        trace->excuses = 0;
         return refuse(vm->context, "a function that loops for as long as the data says");
+    }
     if (trace->reached == trace->branches.count)
         PUSH(vm->heap, trace->branches, (Branch){condition, true});
     *taken = trace->branches.items[trace->reached++].taken;
@@ -171,6 +175,27 @@ static bool backtrack(Trace *trace) {
     if (trace->branches.count)
         trace->branches.items[trace->branches.count - 1].taken = false;
     return trace->branches.count > 0;
+}
+
+// A path that cannot be traced, such as one that prints a warning, is no obstacle while no row takes it.
+static void excuse_untaken_path(Vm *vm, Trace *trace) {
+    Error *error = &vm->context->error;
+    if (error->status != STATUS_UNSUPPORTED || trace->reached == 0 || trace->excuses-- <= 0)
+        return;
+    const char *reason = arena_printf(vm->heap, "%s", error->message);
+    const char *hint = error->hint ? arena_printf(vm->heap, "%s", error->hint) : NULL;
+    Span span = error->span;
+    bool is_taken = false;
+    context_clear_error(vm->context);
+    if (!trace_ask_any(vm, trace->tracing.frame, trace->condition, &is_taken))
+        return;
+    if (is_taken)
+        refuse(vm->context, "%s", reason);
+    else
+        fail(vm->context, "RuntimeError", "a row now needs what none did when this was compiled: %s", reason);
+    error->span = span;
+    if (hint)
+        context_hint(vm->context, "%s", hint);
 }
 
 // Moves the exception that a path raised, if it did, out of the context.
@@ -221,10 +246,16 @@ static bool check_paths(Vm *vm, const Frame *frame, TracePaths paths, Errors err
     return !py_failed(vm);
 }
 
-static bool defer_exceptions(Vm *vm, const Frame *frame, TracePaths paths, Errors errors) {
+static bool defer_exceptions(Vm *vm, Tracing tracing, TracePaths paths, Errors errors) {
+    const Frame *frame = tracing.frame;
     bool any_returns = false;
     for (size_t i = 0; i < errors.count; i++)
         any_returns |= errors.items[i].status == STATUS_OK;
+    if (tracing.by_row && !frame->grouping && (!any_returns || vm_is_in_try(vm))) {
+        for (size_t i = 0; i < errors.count; i++)
+            paths.items[i].check = errors.items[i].status == STATUS_OK ? NULL : ir_bool(vm->ir, true);
+        return true;
+    }
     if (!any_returns && paths.count == 1)
         return raise_again(vm, &errors.items[0]);
     for (size_t i = 0; i < errors.count; i++) {
@@ -246,6 +277,7 @@ bool trace_run(Vm *vm, Tracing tracing, TracePaths *paths) {
     bool inherits = outer && expr_is_valid_over(vm->ir, outer->condition, tracing.frame->rows);
     Trace *trace = NEW(vm->heap, Trace);
     trace->tracing = tracing;
+    trace->excuses = MOST_EXCUSES;
     *current_trace(vm) = trace;
     *paths = (TracePaths){0};
     Errors errors = {0};
@@ -255,6 +287,7 @@ bool trace_run(Vm *vm, Tracing tracing, TracePaths *paths) {
         trace->facts = (Map){0};
         vm->tracing_since = vm_clock(vm);
         Value *result = tracing.run(vm, tracing.user);
+        excuse_untaken_path(vm, trace);
         Branches taken = {arena_copy(vm->heap, trace->branches.items, trace->reached * sizeof(Branch)),
                           trace->reached};
         PUSH(vm->heap, *paths, (TracePath){trace->condition, py_failed(vm) ? vm->none : result, NULL, taken});
@@ -265,7 +298,7 @@ bool trace_run(Vm *vm, Tracing tracing, TracePaths *paths) {
     } while (!py_failed(vm) && backtrack(trace));
     vm->tracing_since = outer_since;
     *current_trace(vm) = outer;
-    bool traced = !py_failed(vm) && defer_exceptions(vm, tracing.frame, *paths, errors);
+    bool traced = !py_failed(vm) && defer_exceptions(vm, tracing, *paths, errors);
     vm->context->at = at;
     return traced;
 }

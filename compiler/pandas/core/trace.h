@@ -33,7 +33,9 @@ typedef struct Tracing {
     bool by_row; // a Scalar that varies stands for one row's value, and so must not meet a whole column
 } Tracing;
 
-// False, with STATUS_UNSUPPORTED, if the function cannot be traced. If every path raises, so does this.
+// False, with STATUS_UNSUPPORTED, if the function cannot be traced. An exception must not wait for a check if
+// the script may catch it, or if every path raises. It is then raised at once, except that `by_row` leaves
+// this to the caller on a whole frame: such a path's `check` is a constant.
 bool trace_run(Vm *vm, Tracing tracing, TracePaths *paths);
 // The same for a call whose arguments vary from group to group.
 bool trace_paths(Vm *vm, const Frame *frame, Value *function, const Arguments *arguments, TracePaths *paths);
