@@ -12,9 +12,11 @@ static Value *connection_new(Vm *vm, const Call *call, Value *url, bool autocomm
     Library library = (Library)call->method->variant;
     Link *link = link_open(vm, library == LIBRARY_DUCKDB ? &duckdb_connection_class : &dbapi_connection_class,
                            library, url);
-    if (link)
-        link->autocommit |= autocommit;
-    return (Value *)link;
+    if (!link)
+        return NULL;
+    link->autocommit |= autocommit;
+    link->read_only = arg_bool(call, "read_only");
+    return &link->base;
 }
 
 static Value *connect_to_file(Vm *vm, const Call *call) {
@@ -177,7 +179,7 @@ static const Method pyodbc_members[] = {
 };
 
 static const Method duckdb_members[] = {
-    {"connect", "database = ':memory:', read_only: ignored = False, config: refused = None", connect_to_file,
+    {"connect", "database = ':memory:', read_only: bool = False, config: refused = None", connect_to_file,
      METHOD_EFFECT, LIBRARY_DUCKDB},
     {"DuckDBPyConnection", "", get_class, METHOD_PROPERTY},
     DBAPI_ERRORS(LIBRARY_DUCKDB),

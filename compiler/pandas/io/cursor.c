@@ -1,6 +1,7 @@
 // Results, cursors and their rows.
 #include "compiler/pandas/io/cursor.h"
 
+#include "compiler/pandas/io/exact.h"
 #include "compiler/python/modules/datetime.h"
 #include "compiler/python/modules/modules.h"
 
@@ -72,8 +73,7 @@ static Value *driver_value(Vm *vm, Datum datum, const Field *field) {
                          field->storage == STORED_INSTANT ? "UTC" : NULL);
     if (datum.type != TYPE_DECIMAL)
         return value_of_datum(vm, datum, dtype_of_type(datum.type));
-    Value *decimal = vm_import(vm, STR("decimal"));
-    return decimal ? py_call_method(vm, decimal, "Decimal", VALUES(py_str(vm, datum.text))) : NULL;
+    return exact_new(vm, datum.text);
 }
 
 Cursor *cursor_new(Vm *vm, const Class *cls, Link *link) {

@@ -1,7 +1,6 @@
 // Connections and cursors, as the DB-API has them.
 #include "compiler/pandas/io/dbapi.h"
 
-#include "compiler/pandas/io/words.h"
 #include "compiler/python/modules/modules.h"
 
 #include <string.h>
@@ -33,11 +32,11 @@ static Value *executed(Vm *vm, const Call *call, Cursor *cursor) {
 // DuckDB would read a variable of the script as a table.
 static void refuse_frame_as_table(Vm *vm, Str sql) {
     Error error = vm->context->error;
-    Str word;
     if (error.status != STATUS_RAISED || strcmp(error.exception, "duckdb.CatalogException") != 0)
         return;
-    for (size_t offset = 0; sql_next_word(sql, &offset, &word);) {
-        if (is_dataframe(vm_find_variable(vm, word)) && words_include(str_of(error.message), word)) {
+    while (sql.length) {
+        Str word = sql_take_token(&sql).text;
+        if (is_dataframe(vm_find_variable(vm, word)) && sql_mentions(str_of(error.message), word)) {
             context_clear_error(vm->context);
             refuse(vm->context, "naming the DataFrame `%.*s` in SQL", STR_ARGS(word));
             context_hint(vm->context, "write it to a table first, with to_sql");
@@ -53,7 +52,7 @@ bool cursor_run(Vm *vm, Cursor *cursor, Value *sql, Value *parameters) {
         return false;
     if (link->library == LIBRARY_SQLITE3 && parameters && py_is_dict(parameters))
         statement.placeholders = PLACEHOLDERS_COLON;
-    if (link->library == LIBRARY_DUCKDB && sql_is_query(statement.sql)) {
+    if (link->library == LIBRARY_DUCKDB && statement_is_query(statement.sql)) {
         cursor->pending = link_read(vm, link, &statement);
         if (cursor->pending)
             cursor->reply.fields = cursor->pending->rows->source->fields;
@@ -91,11 +90,18 @@ static Value *execute_script(Vm *vm, const Call *call) {
     Link *link = cursor->link;
     bool autocommit = link->autocommit;
     Str script = arg_str(call, "script");
-    Str sql;
     link->autocommit = true;
     link_finish(vm, link, TRANSACTION_COMMIT);
-    for (size_t offset = 0; !py_failed(vm) && sql_next_statement(script, &offset, &sql);)
-        cursor_run(vm, cursor, py_str(vm, sql), NULL);
+    // A trigger's body has semicolons of its own, so such a script is sent whole.
+    if (sql_has_word(script, "trigger")) {
+        cursor_run(vm, cursor, arg(call, "script"), NULL);
+        script.length = 0;
+    }
+    while (script.length && !py_failed(vm)) {
+        Str sql = sql_take_statement(&script);
+        if (sql.length)
+            cursor_run(vm, cursor, py_str(vm, sql), NULL);
+    }
     link->autocommit = autocommit;
     return executed(vm, call, cursor);
 }

@@ -1,6 +1,5 @@
 // What DuckDB's module adds to the DB-API: results as frames, and relations.
 #include "compiler/pandas/io/dbapi.h"
-#include "compiler/pandas/io/words.h"
 #include "compiler/python/modules/modules.h"
 
 static const Class relation_class;
@@ -48,7 +47,7 @@ static Value *relation(Vm *vm, const Call *call) {
     Cursor *cursor = link ? cursor_new(vm, &relation_class, link) : NULL;
     if (!cursor || !cursor_run(vm, cursor, arg(call, "query"), arg(call, "params")))
         return NULL;
-    return sql_only_reads(arg_str(call, "query")) ? &cursor->base : vm->none;
+    return statement_only_reads(arg_str(call, "query")) ? &cursor->base : vm->none;
 }
 
 static Value *execute_on_shared(Vm *vm, const Call *call) {

@@ -2,7 +2,6 @@
 #include "compiler/pandas/io/link.h"
 
 #include "compiler/pandas/io/url.h"
-#include "compiler/pandas/io/words.h"
 
 #include <string.h>
 
@@ -96,7 +95,8 @@ static bool refuse_second_connection(Vm *vm) {
 static bool link_will_read(Vm *vm, const Link *link, Str subject) {
     const Transaction *transaction = transaction_of(vm, link);
     for (size_t i = 0; transaction->owner != link && i < transaction->changed.count; i++) {
-        if (words_include(subject, transaction->changed.items[i]))
+        if (str_equal(subject, transaction->changed.items[i]) ||
+            sql_mentions(subject, transaction->changed.items[i]))
             return refuse_second_connection(vm);
     }
     return link_check_open(vm, link);
@@ -106,6 +106,9 @@ bool link_will_change(Vm *vm, Link *link, Str table) {
     Transaction *transaction = transaction_of(vm, link);
     if (!link_check_open(vm, link))
         return false;
+    if (link->read_only)
+        return fail(vm->context, "duckdb.ProgrammingError",
+                    "Cannot change a database that is open in read-only mode");
     if (transaction->owner && transaction->owner != link)
         return refuse_second_connection(vm);
     if (!link->in_transaction)
@@ -196,49 +199,69 @@ bool link_prepare(Vm *vm, const Link *link, Value *sql, Value *parameters, State
     return true;
 }
 
+static bool starts_with_word(Str sql, const char *words) {
+    sql = sql_trim(sql);
+    return sql_token_is(sql_take_token(&sql), words);
+}
+
+bool statement_is_query(Str sql) {
+    return sql_outline(sql_trim(sql)).kind == SQL_SELECT && !sql_has_word(sql, "nextval setval");
+}
+
+bool statement_only_reads(Str sql) {
+    return statement_is_query(sql) || sql_outline(sql_trim(sql)).kind == SQL_INSPECT ||
+           starts_with_word(sql, "pragma");
+}
+
+// Takes the next table that a statement may change off `rest`; empty if there is none.
+static Str take_target(Str *rest) {
+    bool expected = false;
+    while (rest->length) {
+        SqlToken token = sql_take_token(rest);
+        bool is_quoted = token.kind == TOKEN_QUOTED_NAME && token.text.length > 2;
+        if (sql_token_is(token, "into update delete table view truncate copy"))
+            expected = true;
+        else if (expected && (is_quoted || token.kind == TOKEN_WORD) && !str_starts_with(*rest, STR(".")) &&
+                 !sql_token_is(token, "from if not exists only"))
+            return str_slice(token.text, is_quoted, token.text.length - is_quoted);
+    }
+    return STR("");
+}
+
 // Whether the library starts a transaction before this statement. sqlite3 does so only to change rows.
 static bool starts_transaction(const Link *link, Str sql) {
-    if (link->library == LIBRARY_SQLITE3 && !sql_starts_with(sql, "INSERT UPDATE DELETE REPLACE"))
+    if (link->library == LIBRARY_SQLITE3 && !starts_with_word(sql, "insert update delete replace"))
         return false;
     return !link->autocommit;
 }
 
 static bool announce(Vm *vm, Link *link, Str sql) {
     link->in_transaction |= starts_transaction(link, sql);
-    if (sql_only_reads(sql))
+    if (statement_only_reads(sql))
         return link_will_read(vm, link, sql);
-    // A setting belongs to the connection, and holds nobody else up.
-    if (sql_starts_with(sql, "SET USE INSTALL LOAD") && !words_include(sql, STR("LOCAL")))
+    if (link->read_only && starts_with_word(sql, "create") && sql_has_word(sql, "temp temporary"))
         return link_check_open(vm, link);
-    Str table = STR("");
-    bool may_change = link_will_change(vm, link, table);
-    for (size_t offset = 0; may_change && sql_next_target(sql, &offset, &table);)
-        may_change = link_will_change(vm, link, table);
-    return may_change;
-}
-
-// Whether the statement is nothing but one of the `verbs`, as "COMMIT" and "BEGIN TRANSACTION;" are.
-static bool is_transaction_step(Str sql, const char *verbs) {
-    Str word;
-    for (size_t offset = 0; sql_next_word(sql, &offset, &word);) {
-        if (!sql_word_is(word, verbs) && !sql_word_is(word, "TRANSACTION WORK IMMEDIATE DEFERRED EXCLUSIVE"))
+    // A setting belongs to the connection, and holds nobody else up.
+    if (starts_with_word(sql, "set use install load") && !sql_has_word(sql, "local data") &&
+        !sql_outline(sql_trim(sql)).several)
+        return link_check_open(vm, link);
+    do {
+        if (!link_will_change(vm, link, take_target(&sql)))
             return false;
-    }
-    return sql_starts_with(sql, verbs);
+    } while (sql.length);
+    return true;
 }
 
 bool link_execute(Vm *vm, Link *link, const Statement *statement, Reply *reply) {
-    Str sql = statement->sql;
+    SqlKind kind = sql_outline(sql_trim(statement->sql)).kind;
     *reply = (Reply){.affected = -1};
-    if (is_transaction_step(sql, "BEGIN START")) {
+    if (kind == SQL_BEGIN) {
         link->in_transaction = true;
         return link_check_open(vm, link);
     }
-    if (is_transaction_step(sql, "COMMIT END"))
-        return link_finish(vm, link, TRANSACTION_COMMIT);
-    if (is_transaction_step(sql, "ROLLBACK ABORT"))
-        return link_finish(vm, link, TRANSACTION_ROLLBACK);
-    return announce(vm, link, sql) &&
+    if (kind == SQL_COMMIT || kind == SQL_ROLLBACK)
+        return link_finish(vm, link, kind == SQL_COMMIT ? TRANSACTION_COMMIT : TRANSACTION_ROLLBACK);
+    return announce(vm, link, statement->sql) &&
            (vm->backend->execute(vm->backend, statement, vm->heap, reply) || link_blame(vm, link));
 }
 
@@ -267,7 +290,7 @@ Frame *frame_of_reply(Vm *vm, const Reply *reply) {
 }
 
 Frame *link_read(Vm *vm, Link *link, const Statement *statement) {
-    if (!sql_is_query(statement->sql)) {
+    if (!statement_is_query(statement->sql)) {
         Reply reply;
         if (!link_execute(vm, link, statement, &reply))
             return NULL;

@@ -5,6 +5,7 @@
 // neither change anything nor read what it changed.
 #pragma once
 
+#include "compiler/base/sql_text.h"
 #include "compiler/pandas/core/frame.h"
 
 typedef enum Library {
@@ -25,6 +26,7 @@ typedef struct Link {
     bool autocommit;     // statements outside an explicit transaction commit by themselves
     bool in_transaction; // as the library sees it
     bool closed;
+    bool read_only;
     bool connections_autocommit; // for an engine, which always commits for itself
     struct Cursor *cursor;       // see `cursor_of`
 } Link;
@@ -59,6 +61,10 @@ bool link_blame(Vm *vm, const Link *link);
 // The same for a statement that pandas runs, whose failure it reports as its own DatabaseError.
 bool link_blame_pandas(Vm *vm, const Link *link);
 
+// Whether a script's SQL is one query, which can be left to run later as a subquery.
+bool statement_is_query(Str sql);
+// Whether it changes nothing: a query, SHOW, DESCRIBE and the like.
+bool statement_only_reads(Str sql);
 // `sql` is text or a Clause, and `parameters` is NULL, a dict or a sequence.
 bool link_prepare(Vm *vm, const Link *link, Value *sql, Value *parameters, Statement *statement);
 // BEGIN, COMMIT and ROLLBACK are taken as the connection's own steps.

@@ -1,6 +1,5 @@
 // `read_sql`, `read_sql_query` and `read_sql_table`.
 #include "compiler/pandas/io/link.h"
-#include "compiler/pandas/io/words.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/python/modules/modules.h"
 
@@ -151,13 +150,13 @@ static Value *read_sql(Vm *vm, const Call *call) {
     TableName name = {STR(""), text_of(sql)};
     bool is_one_word = str_find(name.name, STR(" "), 0) < 0 && str_find(name.name, STR("\n"), 0) < 0;
     const Source *source = NULL;
-    if ((is_one_word || !sql_only_reads(name.name)) && !link_find_table(vm, link, name, &source))
+    if ((is_one_word || !statement_only_reads(name.name)) && !link_find_table(vm, link, name, &source))
         return NULL;
     if (source) {
         link->in_transaction |= link->library == LIBRARY_SQLALCHEMY && !link->autocommit;
         return read_table(vm, call, source);
     }
-    if (is_one_word && !sql_only_reads(name.name)) {
+    if (is_one_word && !statement_only_reads(name.name)) {
         link_no_such_table(vm, link, name, "pandas.errors.DatabaseError");
         return NULL;
     }
