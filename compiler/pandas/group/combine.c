@@ -48,16 +48,19 @@ static Exprs identifying_keys(Vm *vm, const Frame *groups, size_t level_count) {
     return keys;
 }
 
-// Sorts a frame whose first levels are the keys as the groups are sorted.
+// Sorts a frame whose first levels are the keys by where each group first appears, with empty groups last.
+static Frame *in_order_of_appearance(Vm *vm, const GroupBy *by, const Frame *frame) {
+    Frame *groups = groupby_observed(vm, by);
+    SortKey key = groups->order.items[0];
+    key.value = ir_lookup(vm->ir, groups->rows, identifying_keys(vm, groups, by->keys.count), key.value,
+                          identifying_keys(vm, frame, by->keys.count));
+    return frame_sort(vm, frame, (Order){&key, 1});
+}
+
 static Frame *in_group_order(Vm *vm, const GroupBy *by, const Frame *frame) {
+    if (by->options.unsorted)
+        return in_order_of_appearance(vm, by, frame);
     Order order = {0};
-    if (by->options.unsorted) {
-        Frame *groups = groupby_observed(vm, by);
-        SortKey key = groups->order.items[0];
-        key.value = ir_lookup(vm->ir, groups->rows, identifying_keys(vm, groups, by->keys.count), key.value,
-                              identifying_keys(vm, frame, by->keys.count));
-        PUSH(vm->heap, order, key);
-    }
     for (size_t i = 0; i < by->keys.count; i++) {
         Col key = frame->index.items[i];
         order_add(vm, &order, key.dtype.kind == DT_OBJECT ? col_of(key.expr) : key, false, false);
@@ -65,12 +68,11 @@ static Frame *in_group_order(Vm *vm, const GroupBy *by, const Frame *frame) {
     return frame_sort(vm, frame, order);
 }
 
-// Every value that a key could have, as an index.
+// Every value that a key could have, as an index, in the order that it would have as the only key.
 static Frame *possible_values(Vm *vm, const GroupBy *by, Col key) {
     Ir *ir = vm->ir;
     if (key.dtype.kind != DT_CATEGORY)
-        return groupby_observed(vm, groupby_of(vm, by->source, COLS(key),
-                                               (GroupOptions){.keeps_missing = by->options.keeps_missing}));
+        return groupby_observed(vm, groupby_of(vm, by->source, COLS(key), by->options));
     Values values = {0};
     bool has_missing = false;
     const Expr *is_missing = IR(ir, IS_MISSING, key.expr);
@@ -85,7 +87,10 @@ static Frame *possible_values(Vm *vm, const GroupBy *by, Col key) {
     const Expr *value = col_of_cells(vm, cells).expr;
     all->index.items[0] =
         col_with(key, value->type == TYPE_NULL ? ir_cast(ir, value, key.expr->type) : value);
-    return all;
+    if (!by->options.unsorted)
+        return all;
+    const Frame *whole = frame_new(vm, by->source->rows, by->source->order);
+    return in_order_of_appearance(vm, groupby_of(vm, whole, COLS(key), by->options), all);
 }
 
 // Each row of `outer` with each of `inner`, under both their indexes, with `inner`'s columns.
@@ -119,7 +124,7 @@ static Frame *all_combinations(Vm *vm, const GroupBy *by) {
             return NULL;
         all = all ? cross(vm, all, values) : values;
     }
-    return by->options.unsorted ? in_group_order(vm, by, all) : all;
+    return by->options.unsorted ? in_order_of_appearance(vm, by, all) : all;
 }
 
 // Each reduction is a lookup by the keys, so seeking other rows' keys finds nothing for an empty group.

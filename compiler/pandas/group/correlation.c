@@ -104,7 +104,9 @@ static Value *of_pair(Vm *vm, const Frame *series, Value *other, Measure measure
     Frame *b = as_frame(other);
     if (!is_series(other))
         return other ? py_raise(vm, "TypeError", "unsupported type: %s", py_type_name(other)) : NULL;
-    if (!frames_align(vm, &a, &b, ALIGN_INNER))
+    if (a->grouping)
+        b = frame_series(vm, a, frame_align(vm, a, other));
+    else if (!frames_align(vm, &a, &b, ALIGN_INNER))
         return NULL;
     return scalar_new(vm, measured(vm, a, a->columns.items[0], b->columns.items[0], measure));
 }

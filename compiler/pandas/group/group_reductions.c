@@ -82,7 +82,8 @@ static Value *value_counts(Vm *vm, const Call *call) {
     Cols cols = each->columns;
     if (arg(call, "subset") && !frame_columns(vm, each, arg_list(call, "subset"), &cols))
         return NULL;
-    const Frame *counts = frame_value_counts(vm, call, each, cols);
+    // Groups are counted as the rows of a table are, even those of a Series.
+    const Frame *counts = frame_value_counts(vm, call, frame_with(vm, each, &frame_class, cols), cols);
     return flat_result(vm, by,
                        by->options.unsorted ? groupby_label(vm, by, counts) : groupby_stack(vm, by, counts));
 }
