@@ -27,6 +27,10 @@ bool frequency_of_value(Vm *vm, Value *value, Frequency *frequency);
 bool frequency_parse(Vm *vm, Str text, Frequency *frequency);
 // "2W-SUN", as `Frame.freq` holds it.
 const char *frequency_name(Vm *vm, Frequency frequency);
+// In the longest unit, up to hours, that divides it.
+Frequency frequency_of_span(int64_t micros);
+// Whether they differ in nothing but their count and their anchor.
+bool frequencies_share_a_name(Frequency a, Frequency b);
 // The length of a frequency of days or less. False, with no error, for any other.
 bool frequency_span(Frequency frequency, int64_t *micros);
 // `col + steps * frequency`, for datetimes, timedeltas and periods: what `shift(freq=)` does to an index.
