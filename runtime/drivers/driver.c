@@ -101,6 +101,13 @@ TableNames names_of_rows(Arena *arena, Str schema, const Table *rows) {
     return names;
 }
 
+bool fail_unknown_outcome(Context *context) {
+    context_clear_error(context);
+    fail(context, "sqlalchemy.exc.OperationalError",
+         "the connection broke during a commit, so its outcome is unknown, and it is not retried");
+    return context_hint(context, "the change is either whole or absent: see which before repeating it");
+}
+
 bool refuse_value(Context *context, const char *what) {
     refuse(context, "reading %s from the database", what);
     return context_hint(context, "cast the column to text, or leave such rows out, in the query");

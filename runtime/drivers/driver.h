@@ -18,7 +18,8 @@ typedef struct Connection {
     const Dialect *dialect;
     const Url *url;
     bool in_transaction;
-    bool absent; // there is no such file yet, and an empty database in memory stands in for it
+    bool absent;           // there is no such file yet, and an empty database in memory stands in for it
+    bool may_answer_later; // `open` failed for a reason that may pass, such as a server that is starting
 } Connection;
 
 typedef struct Request {
@@ -44,10 +45,26 @@ typedef struct Description {
     Source source; // its fields, key and order
 } Description;
 
+// Where bulk rows go.
+typedef struct Load {
+    TableName table;
+    bool is_new;       // it was made empty in this transaction, by the statement before
+    Fields fields;     // the table's columns that the rows fill
+    const Type *types; // of the rows' columns
+} Load;
+
+// What a write keeps others from doing to a table.
+typedef enum Claim {
+    CLAIM_ROWS, // changing its rows. Taken before anything else in a transaction, it precedes the snapshot
+    CLAIM_NAME, // making or replacing a table of that name, which need not exist
+} Claim;
+
 struct Driver {
     const char *dialect;
     size_t column_limit; // of a select list
     bool has_savepoints;
+    bool ddl_commits;        // making, renaming or dropping a lasting table commits, and cannot be undone
+    bool loads_any_table;    // see `load_begin`
     bool serial_quantiles;   // one quantile makes its whole statement run on one core
     bool fixed_decimals;     // a decimal column needs a scale, and rounds to it
     bool percent_parameters; // its DB-API module marks parameters with %s, and not with ?
@@ -76,8 +93,14 @@ struct Driver {
     // tables used so far. The function is NULL where that cannot happen.
     bool (*hold)(Connection *connection, const Source *source, Arena *arena, const char **replaced);
 
-    // Bulk loading of a temporary table, provisionally. Nothing else may run until it ends.
-    bool (*load_begin)(Connection *connection, Str table, Arena *arena);
+    // Waits for other writers of the table, and holds them off until `end`. May be NULL.
+    bool (*claim)(Connection *connection, TableName table, Claim claim, Arena *arena);
+
+    // Bulk loading, provisionally. Nothing else may run until it ends. The table is a temporary one whose
+    // columns are the rows' own, all STORED_PLAIN; with `loads_any_table` it may be any, and each value is
+    // then converted to its field's storage, and text is read as its field's `native_type`.
+    // `*loaded` is the database's own count.
+    bool (*load_begin)(Connection *connection, const Load *load, Arena *arena);
     bool (*load_rows)(Connection *connection, const Table *batch, Arena *arena);
     bool (*load_end)(Connection *connection, int64_t *loaded);
 };
@@ -113,5 +136,7 @@ bool connection_query(Connection *connection, Str sql, Arena *arena, Table *rows
 const char *quote_text(Arena *arena, Str text);
 // The names in the first column of `rows`, which they borrow.
 TableNames names_of_rows(Arena *arena, Str schema, const Table *rows);
+// Raises OperationalError for a commit whose answer never came, in place of any error so far.
+bool fail_unknown_outcome(Context *context);
 // Refuses a value that has no equal in pandas.
 bool refuse_value(Context *context, const char *what);

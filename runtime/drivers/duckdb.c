@@ -417,10 +417,10 @@ static bool fail_load(Duck *self) {
     return fail_with(self, duckdb_appender_error(self->appender), false);
 }
 
-static bool duck_load_begin(Connection *connection, Str table, Arena *arena) {
+static bool duck_load_begin(Connection *connection, const Load *load, Arena *arena) {
     Duck *self = (Duck *)connection;
     self->appended = 0;
-    return duckdb_appender_create_ext(self->link, "temp", "main", str_copy(arena, table).bytes,
+    return duckdb_appender_create_ext(self->link, "temp", "main", str_copy(arena, load->table.name).bytes,
                                       &self->appender) == DuckDBSuccess ||
            fail_load(self);
 }

@@ -359,11 +359,11 @@ static bool postgres_run(Connection *connection, Request *request) {
     return ok;
 }
 
-static bool postgres_load_begin(Connection *connection, Str table, Arena *arena) {
+static bool postgres_load_begin(Connection *connection, const Load *load, Arena *arena) {
     Postgres *self = (Postgres *)connection;
     Text sql = {arena};
     text_add(&sql, "COPY ");
-    sql_add_name(&sql, connection->dialect, table);
+    sql_add_table(&sql, connection->dialect, load->table);
     text_add(&sql, " FROM STDIN");
     if (!PQsendQuery(self->link, text_str(&sql).bytes))
         return fail_link(self);

@@ -72,8 +72,11 @@ bool upload_begin(Upload *upload, Database *database, const Table *rows) {
                                true);
     if (ok) {
         journal_begin_statement(engine->journal, database->name, describe_load(scratch, &source));
-        ok = database->driver->load_begin(database->connection, source.table.name, scratch) ||
-             database_recover(database);
+        Type *types = NEW_ARRAY(scratch, Type, rows->width);
+        for (size_t i = 0; i < rows->width; i++)
+            types[i] = rows->columns[i].type;
+        Load load = {source.table, true, source.fields, types};
+        ok = database->driver->load_begin(database->connection, &load, scratch) || database_recover(database);
     }
     arena_close_child(scratch);
     return ok;
