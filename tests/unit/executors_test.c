@@ -20,6 +20,11 @@ enum {
     INEXACT = 1 << 6,
     // Next to an infinity, the engines' own quantiles may be that infinity where NumPy's is NaN.
     FINITE = 1 << 7,
+    ZERO_OR_ONE = 1 << 12,
+    // Text from a list of its own.
+    PATTERN = 1 << 13,
+    TEMPLATE = 1 << 14,
+    FORM = 1 << 15,
 };
 
 enum {
@@ -50,6 +55,13 @@ static const Limits op_limits[OP_COUNT] = {
     [OP_REPLACE] = {0, NOT_EMPTY},
     [OP_REPEAT] = {0, SMALL},
     [OP_SPLIT] = {0, NOT_EMPTY},
+    [OP_NORMALIZE] = {0, CONSTANT | FORM},
+    [OP_TRANSLATE] = {0, CONSTANT | SMALL, CONSTANT | SMALL, CONSTANT | SMALL},
+    [OP_REGEX_SEARCH] = {0, CONSTANT | PATTERN},
+    [OP_REGEX_EXTRACT] = {0, CONSTANT | PATTERN, CONSTANT | ZERO_OR_ONE},
+    [OP_REGEX_REPLACE] = {0, CONSTANT | PATTERN, CONSTANT | TEMPLATE, CONSTANT | ZERO_OR_ONE},
+    [OP_REGEX_FIND_ALL] = {0, CONSTANT | PATTERN, CONSTANT | ZERO_OR_ONE},
+    [OP_REGEX_SPLIT] = {0, CONSTANT | PATTERN},
     [OP_FROM_MICROS] = {SMALL},
     [OP_LIST_SLICE] = {0, NOT_NEGATIVE, NOT_NEGATIVE},
     [OP_LIST_JOIN] = {0, CONSTANT},
@@ -116,6 +128,10 @@ static const char *const numerals[] = {" 12 ",
                                        "1 2",
                                        "9223372036854775808",
                                        "-9223372036854775808"};
+static const char *const patterns[] = {"(a|ab)",     "(\\w+?) ",         "(?i)(σ)|b", "(b)?[,\\s]+",
+                                       "(.)(.*)\\S", "(*RE2)(\\W{1,2})", NULL};
+static const char *const templates[] = {"", "<\\1\\\\&\\0>", NULL};
+static const char *const forms[] = {"NFC", NULL};
 static const char *const decimals[] = {"0.00", "12.50", "-0.75", "3.00", "-99999.99"};
 static const Civil times[] = {{1970, 1, 1},
                               {1969, 12, 31, 23, 59, 59, 999999},
@@ -126,6 +142,10 @@ static const Civil times[] = {{1970, 1, 1},
 static bool is_allowed(const Bench *bench, Datum value, unsigned limits) {
     if (value.missing)
         return !(limits & CONSTANT);
+    if (limits & ZERO_OR_ONE)
+        return value.integer == 0 || value.integer == 1;
+    if (value.type == TYPE_TEXT && limits & SMALL)
+        return value.text.length <= strlen("ab, a");
     if (value.type == TYPE_INT)
         return !(limits & NOT_NEGATIVE && value.integer < 0) &&
                !(limits & SMALL && (value.integer > 30 || value.integer < -30));
@@ -166,7 +186,13 @@ static Data all_samples(Arena *arena, Type type, bool with_numerals) {
 static Data samples(Bench *bench, Type type, unsigned limits, bool with_numerals) {
     Data all = all_samples(bench->arena, type, with_numerals);
     Data allowed = {0};
-    for (size_t i = 0; i < all.count; i++) {
+    const char *const *own = limits & PATTERN    ? patterns
+                             : limits & TEMPLATE ? templates
+                             : limits & FORM     ? forms
+                                                 : NULL;
+    for (size_t i = 0; own && own[i]; i++)
+        PUSH(bench->arena, allowed, datum_text(str_of(own[i])));
+    for (size_t i = 0; !own && i < all.count; i++) {
         if (is_allowed(bench, all.items[i], limits))
             PUSH(bench->arena, allowed, all.items[i]);
     }

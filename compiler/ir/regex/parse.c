@@ -433,11 +433,12 @@ static const Regex *parse_repeat(Parser *parser) {
     int32_t most = 0;
     if (parse_quantifier(parser, &least, &most))
         return reject(parser, "nothing to repeat");
+    bool is_enclosed = next_is(parser, "(");
     const Regex *atom = parse_atom(parser);
     skip_comments(parser);
     if (!atom || !parse_quantifier(parser, &least, &most))
         return atom;
-    if (!parser->pattern.is_re2 && atom->kind > REGEX_BEHIND && atom->kind != REGEX_LAST_LINE_END)
+    if (!parser->pattern.is_re2 && !is_enclosed && atom->may_be_empty && atom->kind != REGEX_REFERENCE)
         return reject(parser, "nothing to repeat");
     bool lazy = accept(parser, "?");
     const Regex *repeat = regex_repeat(parser->arena, atom, least, most, lazy);

@@ -61,6 +61,7 @@ struct Regex {
     bool is_rigid;     // it can match in only one way, and so has one length
     bool is_reluctant; // somewhere it prefers taking nothing to taking something
     bool loops_empty;  // it repeats something that may be empty
+    bool counts_empty; // and does so up to a limit
     unsigned kinds;    // the KIND_BIT of each node
     size_t size;       // nodes, counting shared ones each time
 };

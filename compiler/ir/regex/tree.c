@@ -22,6 +22,8 @@ static void derive_choice(Arena *arena, Regex *node) {
 static void derive_repeat(Arena *arena, Regex *node) {
     derive_sequence(arena, node);
     node->loops_empty |= node->may_be_empty && node->most > 1;
+    node->counts_empty |=
+        node->may_be_empty && node->most > 1 && node->most > node->least && node->most != REGEX_UNLIMITED;
     node->may_be_empty |= node->least == 0;
     node->is_rigid &= node->least == node->most;
     node->is_reluctant |= node->lazy;
@@ -41,6 +43,7 @@ const Regex *regex_new(Arena *arena, Regex node) {
         node.is_rigid &= part->is_rigid;
         node.is_reluctant |= part->is_reluctant;
         node.loops_empty |= part->loops_empty;
+        node.counts_empty |= part->counts_empty;
         node.kinds |= part->kinds;
         node.size = node.size + part->size < INT32_MAX ? node.size + part->size : INT32_MAX;
     }

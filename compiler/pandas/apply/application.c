@@ -8,9 +8,10 @@ typedef struct Results {
     bool have_spread;
     size_t count;
     size_t plain_count; // of those that did not spread and are not missing
-    bool labels_differ;
+    bool labels_differ; // in their places; otherwise the results differ at most in how many they have
+    bool are_ragged;
     Values labels;
-    VECTOR(Values) columns;
+    VECTOR(Values) columns; // NULL where a result lacks the label
 } Results;
 
 Value *application_call(Vm *vm, const Application *application, Value *first) {
@@ -69,7 +70,7 @@ static Values *column_for(Vm *vm, Results *results, Value *label, size_t place) 
             return &results->columns.items[at];
         }
     }
-    results->labels_differ |= results->have_spread;
+    results->labels_differ |= place != results->labels.count;
     PUSH(vm->heap, results->labels, label);
     PUSH(vm->heap, results->columns, (Values){0});
     return &results->columns.items[results->columns.count - 1];
@@ -77,12 +78,13 @@ static Values *column_for(Vm *vm, Results *results, Value *label, size_t place) 
 
 static void pad(Vm *vm, Values *column, size_t count) {
     while (column->count < count)
-        PUSH(vm->heap, *column, vm->none);
+        PUSH(vm->heap, *column, NULL);
 }
 
 static bool add_result(Vm *vm, Results *results, Spread spread, Value *result) {
     Values labels = {0};
     Values cells = {0};
+    size_t width = results->labels.count;
     bool spreads = take_apart(vm, spread, result, &labels, &cells);
     if (!spreads && result->cls == &row_class)
         result = py_resolve(vm, result);
@@ -100,6 +102,8 @@ static bool add_result(Vm *vm, Results *results, Spread spread, Value *result) {
         pad(vm, column, results->count);
         PUSH(vm->heap, *column, cells.items[i]);
     }
+    results->are_ragged |=
+        spreads && results->have_spread && (labels.count != width || results->labels.count != width);
     results->have_spread |= spreads;
     results->count++;
     if (results->have_spread && results->plain_count)
@@ -118,6 +122,12 @@ static void finish_results(Vm *vm, Results *results, Value *first) {
         pad(vm, &results->columns.items[i], results->count);
 }
 
+static Values with_gaps_filled(Vm *vm, Values column) {
+    for (size_t i = 0; i < column.count; i++)
+        column.items[i] = column.items[i] ? column.items[i] : vm->none;
+    return column;
+}
+
 // Rows whose labels differ are aligned, which sorts the labels.
 static Frame *result_frame(Vm *vm, const Application *application, const Results *results, Cols cols) {
     if (!results->have_spread)
@@ -126,7 +136,7 @@ static Frame *result_frame(Vm *vm, const Application *application, const Results
     table->column_levels = NO_VALUES;
     for (size_t i = 0; i < cols.count; i++)
         table->columns.items[i].label = results->labels.items[i];
-    if (!results->labels_differ || !application->call)
+    if (!(results->labels_differ || results->are_ragged) || !application->call)
         return table;
     Values labels = frame_labels(vm, table);
     if (!py_sort(vm, labels, NULL, false))
@@ -215,6 +225,14 @@ static bool raise_first_exception(Vm *vm, const Application *application, TraceP
            refuse(vm->context, "a function that acts on one value as on no other");
 }
 
+static bool some_row_has(Vm *vm, const Frame *frame, TracePaths paths, Values column) {
+    Exprs has_label = {0};
+    bool occurs = false;
+    for (size_t i = 0; i < column.count; i++)
+        PUSH(vm->heap, has_label, ir_bool(vm->ir, column.items[i] != NULL));
+    return trace_ask_any(vm, frame, trace_choose(vm, paths, has_label), &occurs) && occurs;
+}
+
 static Frame *run_traced(Vm *vm, const Application *application) {
     const Frame *frame = application->frame;
     TracePaths paths;
@@ -230,8 +248,11 @@ static Frame *run_traced(Vm *vm, const Application *application) {
         return as_frame(py_refuse(vm, "a function whose results have different labels in different rows"));
     finish_results(vm, &results, paths.items[0].result);
     Cols cols = {0};
-    for (size_t i = 0; i < results.columns.count; i++)
-        PUSH(vm->heap, cols, merge_column(vm, frame, paths, results.columns.items[i]));
+    for (size_t i = 0; i < results.columns.count; i++) {
+        if (results.are_ragged && !some_row_has(vm, frame, paths, results.columns.items[i]))
+            break;
+        PUSH(vm->heap, cols, merge_column(vm, frame, paths, with_gaps_filled(vm, results.columns.items[i])));
+    }
     return py_failed(vm) ? NULL : result_frame(vm, application, &results, cols);
 }
 
@@ -285,7 +306,8 @@ static Frame *run_row_by_row(Vm *vm, const Application *application, const char 
     Cols cols = {0};
     for (size_t i = 0; i < results->columns.count; i++)
         PUSH(vm->heap, cols,
-             onto_frame(vm, application->frame, col_of_values(vm, results->columns.items[i]), table.length));
+             onto_frame(vm, application->frame,
+                        col_of_values(vm, with_gaps_filled(vm, results->columns.items[i])), table.length));
     return py_failed(vm) ? NULL : result_frame(vm, application, results, cols);
 }
 

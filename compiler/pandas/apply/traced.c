@@ -4,6 +4,7 @@
 #include "compiler/pandas/apply/row.h"
 #include "compiler/pandas/compute/compute.h"
 #include "compiler/pandas/core/object.h"
+#include "compiler/pandas/group/group.h"
 #include "compiler/pandas/text/text.h"
 #include "compiler/python/builtins.h"
 #include "compiler/python/eval/classes.h"
@@ -83,7 +84,9 @@ bool traced_may_meet_frame(Vm *vm, Values values) {
         has_frame |= as_frame(value) || value_is(value, &accessor_class);
         has_row_value |= as_scalar(value) && py_varies(value);
     }
-    if (!has_frame || !has_row_value || !trace_is_by_row(vm))
+    if (!trace_is_by_row(vm))
+        return per_group_may_meet(vm, values, false);
+    if (!has_frame || !has_row_value)
         return true;
     refuse(vm->context, "a function that combines each row's value with a whole column");
     return context_hint(vm->context, "use merge(), map() or groupby().transform()");
@@ -318,6 +321,24 @@ static Value *run_stand_in(Vm *vm, const Method *row, const Arguments *arguments
     return method_call_in(vm, "traced", row, NULL, arguments);
 }
 
+// pandas and NumPy take any Scalar for one value, and must not make a frame of one row's.
+static Value *library_call(Vm *vm, const char *name, const Arguments *arguments) {
+    static const char makers[] = "pandas.Series pandas.DataFrame pandas.Index pandas.Categorical numpy.array "
+                                 "numpy.asarray numpy.full numpy.repeat numpy.tile";
+    Values values = all_values(vm, arguments);
+    bool has_list = false;
+    for (size_t i = 0; i < values.count; i++)
+        has_list |= as_scalar(values.items[i]) && type_is_list(as_scalar(values.items[i])->col.expr->type);
+    if (has_list && strcmp(name, "pandas.Series") == 0 && values.count == 1 &&
+        arguments->positional.count == 1)
+        return row_of_collection(vm, values.items[0], NULL, vm->none);
+    bool is_library =
+        str_starts_with(str_of(name), STR("pandas.")) || str_starts_with(str_of(name), STR("numpy."));
+    if ((has_list && is_library) || names_include(makers, str_of(name)))
+        return py_refuse(vm, "%s() of this value, which differs from row to row", name);
+    return vm->not_implemented;
+}
+
 Value *traced_call(Vm *vm, const char *name, const Arguments *arguments) {
     if (str_find(str_of(name), STR("traced."), 0) >= 0)
         return vm->not_implemented;
@@ -329,9 +350,11 @@ Value *traced_call(Vm *vm, const char *name, const Arguments *arguments) {
         return traced_text_method(vm, values.items[0], str_of(name + strlen("str.")), &others);
     }
     Value *result = row ? run_stand_in(vm, row, arguments) : vm->not_implemented;
-    if (result == vm->not_implemented && str_starts_with(str_of(name), STR("items of ")) &&
-        trace_is_by_row(vm))
-        return row_values_call(vm, name + strlen("items of "), arguments);
+    if (result == vm->not_implemented && trace_is_by_row(vm)) {
+        bool is_item = str_starts_with(str_of(name), STR("items of "));
+        result = is_item ? row_values_call(vm, name + strlen("items of "), arguments)
+                         : library_call(vm, name, arguments);
+    }
     return result != vm->not_implemented || traced_may_meet_frame(vm, all_values(vm, arguments)) ? result
                                                                                                  : NULL;
 }

@@ -1,5 +1,6 @@
 // Pairs up the columns of two operands, as pandas aligns and NumPy broadcasts them.
 #include "compiler/pandas/compute/compute.h"
+#include "compiler/pandas/group/group.h"
 
 // Two lists of columns of the same rows, pair by pair; the labels are the left's.
 typedef struct Pairs {
@@ -118,7 +119,8 @@ Value *frame_combine(Vm *vm, Operation operation, Value *left, Value *right, Pai
     Value *first = swapped ? right : left;
     Value *second = swapped ? left : right;
     Pairs pairs = {0};
-    if (!pair_up(vm, operation, as_frame(first), second, &pairs))
+    if (!per_group_may_meet(vm, VALUES(left, right), true) ||
+        !pair_up(vm, operation, as_frame(first), second, &pairs))
         return NULL;
     bool names_differ = is_vector(first) && (is_series(second) || second->cls == &index_class) &&
                         !labels_equal(vm, pairs.left.items[0].label, pairs.right.items[0].label);

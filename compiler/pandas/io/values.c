@@ -1,4 +1,5 @@
 // Frames as Python's lists, dicts and iterators.
+#include "compiler/pandas/core/scalar.h"
 #include "compiler/pandas/group/group.h"
 #include "compiler/pandas/io/io.h"
 #include "compiler/pandas/registry.h"
@@ -71,15 +72,30 @@ static Value *to_list(Vm *vm, const Call *call) {
     return py_list(vm, values);
 }
 
+// An array gives NumPy's numbers, where a Series or an Index gives Python's.
+static Value *iterate_vector(Vm *vm, const Frame *vector) {
+    Values values = {0};
+    if (!frame_label_values(vm, vector, vector->columns, FETCH_VALUES, &values))
+        return NULL;
+    Col col = col_labelled(col_settle(vm, vector->columns.items[0]), NULL);
+    bool gives_scalars = vector->base.cls == &array_class && dtype_is_numeric(col.dtype);
+    for (size_t i = 0; gives_scalars && i < values.count; i++) {
+        Col number = col_of_value(vm, values.items[i]);
+        if (!expr_is_missing(number.expr))
+            values.items[i] = scalar_new(vm, col_with(col, number.expr));
+        else if (!col.dtype.masked)
+            values.items[i] = scalar_new(vm, col_of(ir_missing(vm->ir, TYPE_FLOAT)));
+    }
+    return py_failed(vm) ? NULL : py_iterator_of(vm, values);
+}
+
 Value *frame_iterate(Vm *vm, Value *self) {
     const Frame *frame = as_frame(self);
     Values values = {0};
     if (is_dataframe(self))
         return py_iterator_of(vm, frame_labels(vm, frame));
     if (is_vector(self))
-        return frame_label_values(vm, frame, frame->columns, FETCH_VALUES, &values)
-                   ? py_iterator_of(vm, values)
-                   : NULL;
+        return iterate_vector(vm, frame);
     if (!frame_rows(vm, frame, frame->columns, FETCH_VALUES, &values))
         return NULL;
     for (size_t i = 0; i < values.count; i++)

@@ -31,6 +31,8 @@ Col text_col(Vm *vm, const Call *call, const Expr *expr) {
     const Subject *subject = subject_of(call);
     Col col = col_computed(subject->col, expr);
     col.dtype.masked = subject->col.dtype.masked && !type_is_list(expr->type);
+    if (expr->type == TYPE_TEXT && is_of_accessor(call) && subject->gives_objects)
+        col.dtype.tags = 1U << TAG_STR;
     if (!is_of_accessor(call) || col.dtype.masked || (expr->type != TYPE_INT && expr->type != TYPE_BOOL))
         return col;
     return col_may_gain_missing(vm, subject->base.frame->rows, col);
@@ -61,6 +63,8 @@ Value *text_result(Vm *vm, const Call *call, const Expr *expr) {
 
 Value *text_table(Vm *vm, const Call *call, Cols columns) {
     const Frame *frame = self_frame(call);
+    for (size_t i = 0; i < columns.count && !subject_of(call)->as_python; i++)
+        columns.items[i].dtype.tags = 0;
     if (frame->base.cls != &index_class)
         return frame_result(vm, frame_with(vm, frame, &frame_class, columns));
     for (size_t i = 0; i < columns.count; i++)
@@ -76,7 +80,10 @@ const Expr *text_matches(Vm *vm, const Expr *text, const char *pattern) {
 static Value *subject_new(Vm *vm, const Class *cls, const Frame *frame, Col col) {
     Subject *subject = NEW_VALUE(vm, Subject, cls);
     subject->base.frame = frame ? frame_copy(vm, frame) : NULL;
-    subject->as_python = cls == &varying_str_class || col.dtype.kind == DT_OBJECT;
+    bool is_category = col.dtype.kind == DT_CATEGORY;
+    col = col_plain(col);
+    subject->as_python = cls == &varying_str_class || col.dtype.tags;
+    subject->gives_objects = col.dtype.tags || is_category || type_is_list(col.expr->type);
     subject->col =
         col.dtype.kind == DT_OBJECT ? col_labelled(object_cells(vm, col, TAG_STR), col.label) : col;
     subject->text = col.expr->type == TYPE_NULL ? ir_missing(vm->ir, TYPE_TEXT) : subject->col.expr;
@@ -88,7 +95,7 @@ bool text_has_python_method(Str name) {
 }
 
 Col text_python_method(Vm *vm, const Frame *frame, Col col, Str name, const Arguments *arguments) {
-    Value *subject = subject_new(vm, &varying_str_class, frame, col_plain(col));
+    Value *subject = subject_new(vm, &varying_str_class, frame, col);
     Value *result = method_call(vm, class_find_method(&varying_str_class, name), subject, arguments);
     return result ? as_scalar(result)->col : col_failed(vm);
 }
@@ -133,7 +140,7 @@ static Value *get_accessor(Vm *vm, const Call *call) {
              dtype_name(vm, col.dtype));
         return py_hint(vm, "convert it first, with astype(str)");
     }
-    return subject_new(vm, &str_accessor_class, frame, col);
+    return subject_new(vm, &str_accessor_class, frame, frame->columns.items[0]);
 }
 
 const Method text_members[] = {

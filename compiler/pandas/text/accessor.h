@@ -19,6 +19,8 @@ typedef struct Subject {
     const Expr *text; // or a list
     // pandas gives the work on `object` columns to Python's `str`, and on others mostly to Arrow.
     bool as_python;
+    // Text that comes of objects, lists or categories is `object` to pandas. It stays a DT_STR, with TAG_STR.
+    bool gives_objects;
 } Subject;
 
 extern const Method text_case_methods[];

@@ -334,7 +334,7 @@ static Value *cat(Vm *vm, const Call *call) {
                             dtype_name(vm, col.dtype));
         text = IR(ir, CONCAT, text, separator, represented(vm, call, col.expr));
     }
-    return text_result(vm, call, text);
+    return frame_result(vm, frame_like(vm, frame, col_with(subject_of(call)->col, text)));
 }
 
 #define FIND_SIGNATURE "sub: lazy, start: lazy = None, end: lazy = None"

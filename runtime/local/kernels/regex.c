@@ -37,7 +37,10 @@ static void prepare(KernelCall *call) {
     Text printed = {arena};
     int error = 0;
     size_t offset = 0;
-    if (regex_print(&printed, pattern.root, SYNTAX_PCRE))
+    // Python leaves such a loop after an empty pass, where PCRE2 goes on, so they find different matches.
+    if (pattern.root && pattern.root->counts_empty && call->expr->op != OP_REGEX_SEARCH)
+        pattern.error = "it has a range of counts for something that may be empty";
+    else if (regex_print(&printed, pattern.root, SYNTAX_PCRE))
         matcher->code = pcre2_compile((PCRE2_SPTR)text_str(&printed).bytes, printed.length, PCRE2_UTF, &error,
                                       &offset, NULL);
     if (!matcher->code) {
