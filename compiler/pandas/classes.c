@@ -54,7 +54,8 @@ static Value *frame_invoke(Vm *vm, const Call *call) {
     if (!self || !arg_bool(call, "inplace"))
         return result;
     if (self->is_selection)
-        py_warn(vm, "inplace=True on a selected column leaves the frame as it is; write df[c] = df[c].%s(...)",
+        py_warn(vm,
+                "inplace=True on a selected column leaves the frame as it is; write df[c] = df[c].%s(...)",
                 call->method->name);
     if (result->cls != self->base.cls)
         return py_raise(vm, "TypeError", "Cannot %s inplace on a %s to create a %s", call->method->name,
@@ -62,27 +63,37 @@ static Value *frame_invoke(Vm *vm, const Call *call) {
     return frame_repoint(vm, self, as_frame(result)) ? vm->none : NULL;
 }
 
-#define FRAME_SLOTS \
-    .methods = method_tables, .repr = frame_repr, .str = frame_str, .truth = frame_truth, .binary = frame_binary, \
-    .priority = 2, .in_place = frame_in_place, .unary = frame_unary, .length = frame_len, .contains = frame_contains, \
-    .get_item = frame_get_item, .set_item = frame_set_item, .get_attribute = frame_get_attribute, \
-    .set_attribute = frame_set_attribute, .suggest = frame_suggest, .iterate = frame_iterate, .invoke = frame_invoke, \
-    .assigned = frame_assigned, .varies = frame_varies, .intercept = per_group_call
+#define FRAME_SLOTS                                                                                          \
+    .methods = method_tables, .repr = frame_repr, .str = frame_str, .truth = frame_truth,                    \
+    .binary = frame_binary, .priority = 2, .in_place = frame_in_place, .unary = frame_unary,                 \
+    .length = frame_len, .contains = frame_contains, .get_item = frame_get_item, .set_item = frame_set_item, \
+    .get_attribute = frame_get_attribute, .set_attribute = frame_set_attribute, .suggest = frame_suggest,    \
+    .iterate = frame_iterate, .invoke = frame_invoke, .assigned = frame_assigned, .varies = frame_varies,    \
+    .intercept = per_group_call
 
-const Class frame_class = {"DataFrame", "pandas", FRAME_SLOTS, .receiver = ON_FRAME, .unsupported = REAL_FRAME_NAMES,
+const Class frame_class = {"DataFrame",
+                           "pandas",
+                           FRAME_SLOTS,
+                           .receiver = ON_FRAME,
+                           .unsupported = REAL_FRAME_NAMES,
                            .constructor = &frame_constructor};
-const Class series_class = {"Series", "pandas", FRAME_SLOTS, .receiver = ON_SERIES, .unsupported = REAL_SERIES_NAMES,
+const Class series_class = {"Series",
+                            "pandas",
+                            FRAME_SLOTS,
+                            .receiver = ON_SERIES,
+                            .unsupported = REAL_SERIES_NAMES,
                             .constructor = &series_constructor};
-const Class index_class = {"Index", "pandas", FRAME_SLOTS, .receiver = ON_INDEX, .unsupported = REAL_INDEX_NAMES,
+const Class index_class = {"Index",
+                           "pandas",
+                           FRAME_SLOTS,
+                           .receiver = ON_INDEX,
+                           .unsupported = REAL_INDEX_NAMES,
                            .constructor = &index_constructor};
 const Class array_class = {"ndarray", "numpy", FRAME_SLOTS, .receiver = ON_ARRAY};
 const Class matrix_class = {"ndarray", "numpy", FRAME_SLOTS, .receiver = ON_ARRAY};
 
 const Class *const pandas_classes[] = {
-    &frame_class,
-    &series_class,
-    &index_class,
-    &array_class,
+    &frame_class, &series_class, &index_class, &array_class,
 #define CLASS(cls) &(cls),
 #include "compiler/pandas/tables.def"
     NULL,

@@ -260,8 +260,9 @@ static const Method functions[] = {
     X(float)                                                                                                 \
     X(str)                                                                                                   \
     X(bytes)                                                                                                 \
-    X(list) X(tuple) X(dict) X(set) X(frozenset) X(range) X(slice) X(type) X(object) X(enumerate) X(zip)     \
-        X(map) X(filter) X(reversed) X(property) X(staticmethod) X(classmethod) X(super) X(bool)
+    X(list)                                                                                                  \
+    X(tuple) X(dict) X(set) X(frozenset) X(range) X(slice) X(type) X(object) X(enumerate) X(zip) X(map)      \
+        X(filter) X(reversed) X(property) X(staticmethod) X(classmethod) X(super) X(bool)
 
 static Value *builtin_class(Vm *vm, const Call *call);
 

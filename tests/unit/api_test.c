@@ -110,8 +110,9 @@ static void another_thread_cancels_a_statement(void **state) {
     (void)state;
     Host host;
     open_host(&host, NULL, cancel_the_statement);
-    assert_int_equal(run(&host, "import pandas as pd\n"
-                                "print(pd.read_sql('SELECT i FROM range(9999999999999) endless(i)', con).i.std())"),
+    assert_int_equal(run(&host,
+                         "import pandas as pd\n"
+                         "print(pd.read_sql('SELECT i FROM range(9999999999999) endless(i)', con).i.std())"),
                      DOWNFRAME_CANCELLED);
     pthread_join(host.canceller, NULL);
     assert_int_equal(run(&host, "print(1)"), DOWNFRAME_OK);

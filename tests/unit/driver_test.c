@@ -33,7 +33,9 @@ static int set_up(void **state) {
     if (!fixture->driver)
         return -1;
     fixture->connection = connection_new(&fixture->context, fixture->driver, &fixture->url);
-    return fixture->driver->open(fixture->connection, true) && fixture->driver->begin(fixture->connection) ? 0 : -1;
+    return fixture->driver->open(fixture->connection, true) && fixture->driver->begin(fixture->connection)
+               ? 0
+               : -1;
 }
 
 static int tear_down(void **state) {
@@ -61,14 +63,16 @@ static Table query(Fixture *fixture, const char *sql) {
 
 static Description describe(Fixture *fixture, const char *name) {
     Description description;
-    assert_true(fixture->driver->describe_table(fixture->connection, (TableName){.name = str_of(name)}, fixture->arena, &description));
+    assert_true(fixture->driver->describe_table(fixture->connection, (TableName){.name = str_of(name)},
+                                                fixture->arena, &description));
     return description;
 }
 
 static void schemas_are_described(void **state) {
     Fixture *fixture = fixture_or_skip(state);
-    query(fixture, "CREATE TEMPORARY TABLE \"it's\" (id INTEGER PRIMARY KEY, x REAL NOT NULL, day DATE, u UUID);"
-                   "CREATE TEMPORARY VIEW seen AS SELECT * FROM \"it's\"");
+    query(fixture,
+          "CREATE TEMPORARY TABLE \"it's\" (id INTEGER PRIMARY KEY, x REAL NOT NULL, day DATE, u UUID);"
+          "CREATE TEMPORARY VIEW seen AS SELECT * FROM \"it's\"");
     Source table = describe(fixture, "it's").source;
     const Field expected[] = {
         {STR("id"), TYPE_INT, STORED_INT32, .nullable = false},
@@ -77,7 +81,8 @@ static void schemas_are_described(void **state) {
         {STR("u"), TYPE_OPAQUE, STORED_OTHER, .nullable = true},
     };
     Fields of_query;
-    assert_true(fixture->driver->describe_query(fixture->connection, STR("SELECT * FROM seen"), fixture->arena, &of_query));
+    assert_true(fixture->driver->describe_query(fixture->connection, STR("SELECT * FROM seen"),
+                                                fixture->arena, &of_query));
     assert_int_equal(table.fields.count, COUNT_OF(expected));
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
         assert_true(str_equal(table.fields.items[i].name, expected[i].name));
@@ -96,9 +101,11 @@ static void schemas_are_described(void **state) {
 
 static void loaded_values_come_back_exactly(void **state) {
     Fixture *fixture = fixture_or_skip(state);
-    query(fixture, "CREATE TEMPORARY TABLE loaded (a BOOLEAN, b BIGINT, c FLOAT8, d FLOAT8, e DECIMAL(30, 3), f TEXT,"
-                   " g BYTEA, h TIMESTAMP, i TEXT[])");
-    const Datum items[] = {datum_text(STR("a\\\",}")), datum_missing(TYPE_TEXT), datum_text(STR("NULL")), datum_text(STR(""))};
+    query(fixture,
+          "CREATE TEMPORARY TABLE loaded (a BOOLEAN, b BIGINT, c FLOAT8, d FLOAT8, e DECIMAL(30, 3), f TEXT,"
+          " g BYTEA, h TIMESTAMP, i TEXT[])");
+    const Datum items[] = {datum_text(STR("a\\\",}")), datum_missing(TYPE_TEXT), datum_text(STR("NULL")),
+                           datum_text(STR(""))};
     const Datum values[] = {
         datum_bool(true),
         datum_int(INT64_MIN),
@@ -128,8 +135,10 @@ static void loaded_values_come_back_exactly(void **state) {
 
 static void stored_kinds_are_read(void **state) {
     Fixture *fixture = fixture_or_skip(state);
-    Table rows = query(fixture, "SELECT TIMESTAMPTZ '1970-01-01 02:00:00.5+02', DATE '1970-01-03', INTERVAL '2 days -1 second',"
-                                " 'NaN'::float8, '01234567-89ab-cdef-0123-456789abcdef'::uuid, TIME '13:05:00'");
+    Table rows =
+        query(fixture,
+              "SELECT TIMESTAMPTZ '1970-01-01 02:00:00.5+02', DATE '1970-01-03', INTERVAL '2 days -1 second',"
+              " 'NaN'::float8, '01234567-89ab-cdef-0123-456789abcdef'::uuid, TIME '13:05:00'");
     assert_int_equal(rows.columns[0].integers[0], MICROS_PER_SECOND / 2);
     assert_int_equal(rows.columns[1].integers[0], 2 * MICROS_PER_DAY);
     assert_int_equal(rows.columns[2].integers[0], 2 * MICROS_PER_DAY - MICROS_PER_SECOND);
@@ -154,7 +163,8 @@ static void assert_raises(Fixture *fixture, const char *sql, const char *excepti
 static void failures_leave_the_connection_usable(void **state) {
     Fixture *fixture = fixture_or_skip(state);
     query(fixture, "CREATE TEMPORARY TABLE kept (n INTEGER NOT NULL)");
-    Request stream = {STR("SELECT * FROM generate_series(1, 200000)"), .sink = &(Sink){accept_one_batch}, .arena = fixture->arena};
+    Request stream = {STR("SELECT * FROM generate_series(1, 200000)"), .sink = &(Sink){accept_one_batch},
+                      .arena = fixture->arena};
     assert_false(fixture->driver->run(fixture->connection, &stream));
     assert_true(fixture->driver->recover(fixture->connection));
     assert_raises(fixture, "SELECT * FROM nowhere", "sqlalchemy.exc.ProgrammingError");
@@ -166,8 +176,9 @@ static void failures_leave_the_connection_usable(void **state) {
 }
 
 #define ON_BOTH(test)                                                                                        \
-    {#test "_on_duckdb", test, set_up, tear_down, (char[]){"duckdb:///:memory:"}},                           \
-        {#test "_on_postgres", test, set_up, tear_down, postgres}
+    {#test "_on_duckdb", test, set_up, tear_down, (char[]){"duckdb:///:memory:"}}, {                         \
+#test "_on_postgres", test, set_up, tear_down, postgres                                              \
+    }
 
 int main(void) {
     char *postgres = getenv("DOWNFRAME_TEST_POSTGRES");

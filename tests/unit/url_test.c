@@ -8,7 +8,8 @@
 static void parts_are_decoded(void **state) {
     (void)state;
     static const char *const cases[][7] = {
-        {"postgresql+psycopg2://ann:p%40ss%2F@db.example:6543/sales", "postgresql", "ann", "p@ss/", "db.example", "6543", "sales"},
+        {"postgresql+psycopg2://ann:p%40ss%2F@db.example:6543/sales", "postgresql", "ann", "p@ss/",
+         "db.example", "6543", "sales"},
         {"postgres://ann@host/a%20b", "postgresql", "ann", "", "host", "", "a b"},
         {"postgresql://ann:a/b?c@host/db", "postgresql", "ann", "a/b?c", "host", "", "db"},
         {"postgresql://ann:a@b@host/db", "postgresql", "ann", "a@b", "host", "", "db"},
@@ -37,8 +38,10 @@ static void options_count_and_spelling_does_not(void **state) {
     Url a;
     Url b;
     Url c;
-    assert_true(url_parse(&context, &context.arena, "postgres://u:secret@h/d?options=-c+x%3D1&password=secret", &a));
-    assert_true(url_parse(&context, &context.arena, "postgresql+psycopg://u:secret@h/d?options=-c%20x=1&password=secret", &b));
+    assert_true(
+        url_parse(&context, &context.arena, "postgres://u:secret@h/d?options=-c+x%3D1&password=secret", &a));
+    assert_true(url_parse(&context, &context.arena,
+                          "postgresql+psycopg://u:secret@h/d?options=-c%20x=1&password=secret", &b));
     assert_true(url_parse(&context, &context.arena, "postgres://u:secret@h/d", &c));
     assert_string_equal(url_option(&a, "options"), "-c x=1");
     assert_true(url_equal(&a, &b));
@@ -49,7 +52,8 @@ static void options_count_and_spelling_does_not(void **state) {
 
 static void a_malformed_url_is_not_quoted(void **state) {
     (void)state;
-    static const char *const cases[] = {"secret", "://secret", "postgresql://u:secret/db", "postgresql://[secret/db", "postgresql://u:a@secret/b@host/db"};
+    static const char *const cases[] = {"secret", "://secret", "postgresql://u:secret/db",
+                                        "postgresql://[secret/db", "postgresql://u:a@secret/b@host/db"};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Context context;
         context_init(&context);

@@ -43,7 +43,8 @@ Col frame_lookup(Vm *vm, const Frame *from, Cols keys, Col col, Cols sought, Com
     if (!pair_keys(vm, keys, sought, &there, &here))
         return col_with(col, ir_missing(ir, col.expr->type));
     const Expr *value = ir_lookup(ir, from->rows, there, col.expr, here);
-    if (keys_are_known_unique(vm, from->rows, there) || keys_are_known_unique(vm, from->rows, cols_exprs(vm, keys)))
+    if (keys_are_known_unique(vm, from->rows, there) ||
+        keys_are_known_unique(vm, from->rows, cols_exprs(vm, keys)))
         return col_with(col, value);
     if (!complaint.exception)
         complaint = (Complaint){"ValueError", "cannot reindex on an axis with duplicate labels"};
@@ -124,7 +125,8 @@ Col frame_align_labels(Vm *vm, const Frame *target, const Frame *from, Col col) 
         return col_failed(vm);
     }
     bool same = false;
-    if (!has_unique_index(vm, from) && !from->grouping && !target->grouping && frames_have_same_labels(vm, target, from, &same) && same)
+    if (!has_unique_index(vm, from) && !from->grouping && !target->grouping &&
+        frames_have_same_labels(vm, target, from, &same) && same)
         return col_with(col, at_same_position(vm, target, from, col.expr));
     col = frame_lookup(vm, from, from->index, col, target->index, (Complaint){0});
     return col_may_gain_missing(vm, target->rows, col);
@@ -133,7 +135,8 @@ Col frame_align_labels(Vm *vm, const Frame *target, const Frame *from, Col col) 
 Col frame_align_positions(Vm *vm, const Frame *target, const Frame *from, Col col) {
     int64_t wanted = 0;
     int64_t given = 0;
-    if (target->rows != from->rows && frame_length(vm, target, &wanted) && frame_length(vm, from, &given) && wanted != given)
+    if (target->rows != from->rows && frame_length(vm, target, &wanted) && frame_length(vm, from, &given) &&
+        wanted != given)
         fail(vm->context, "ValueError", "Length of values (%lld) does not match length of index (%lld)",
              (long long)given, (long long)wanted);
     const Expr *value = at_same_position(vm, target, from, col.expr);
@@ -155,9 +158,11 @@ Col frame_align(Vm *vm, const Frame *target, Value *value) {
         fail(vm->context, "ValueError", "Cannot set %zu columns as a single one", from->columns.count);
         return col_failed(vm);
     }
-    bool by_label = (is_series(value) || is_dataframe(value)) && (is_series(&target->base) || is_dataframe(&target->base));
+    bool by_label = (is_series(value) || is_dataframe(value)) &&
+                    (is_series(&target->base) || is_dataframe(&target->base));
     Col col = from->columns.items[0];
-    return by_label ? frame_align_labels(vm, target, from, col) : frame_align_positions(vm, target, from, col);
+    return by_label ? frame_align_labels(vm, target, from, col)
+                    : frame_align_positions(vm, target, from, col);
 }
 
 // The columns of `from`, on the rows of `target`.
@@ -191,7 +196,8 @@ static Cols joined_labels(Vm *vm, const Frame *a, const Frame *b, const Frame *l
         Cols pair = COLS(these, those);
         cols_unify(vm, pair);
         Col level = col_with(pair.items[0], IR(vm->ir, COALESCE, pair.items[0].expr, pair.items[1].expr));
-        PUSH(vm->heap, levels, col_labelled(level, labels_equal(vm, these.label, those.label) ? these.label : NULL));
+        PUSH(vm->heap, levels,
+             col_labelled(level, labels_equal(vm, these.label, those.label) ? these.label : NULL));
     }
     return levels;
 }
@@ -204,12 +210,14 @@ static bool join_on_labels(Vm *vm, Frame **a, Frame **b, Alignment how) {
         PUSH(vm->heap, these, ir_int(ir, 0));
         PUSH(vm->heap, those, ir_int(ir, 1));
     }
-    const Rel *join = ir_join(ir, how == ALIGN_INNER ? JOIN_INNER : JOIN_FULL, (*a)->rows, (*b)->rows, these, those);
+    const Rel *join =
+        ir_join(ir, how == ALIGN_INNER ? JOIN_INNER : JOIN_FULL, (*a)->rows, (*b)->rows, these, those);
     Frame *left = frame_side(vm, *a, join, 0);
     Frame *right = frame_side(vm, *b, join, 1);
     Cols levels = joined_labels(vm, *a, *b, left, right);
     Order order = {0};
-    for (size_t i = 0; i < levels.count && how == ALIGN_SORTED && levels.items[i].dtype.kind != DT_OBJECT; i++)
+    for (size_t i = 0; i < levels.count && how == ALIGN_SORTED && levels.items[i].dtype.kind != DT_OBJECT;
+         i++)
         order_add(vm, &order, levels.items[i], false, false);
     PUSH(vm->heap, order, (SortKey){IR(ir, IS_MISSING, ir_side(ir, join, 0, ir_bool(ir, true)))});
     left->index = levels;
@@ -253,14 +261,16 @@ bool frames_align(Vm *vm, Frame **a, Frame **b, Alignment how) {
         *b = moved_onto(vm, *a, *b, false);
         return !py_failed(vm);
     }
-    if (related && how == ALIGN_SORTED && rows_are_subset_of((*a)->rows, (*b)->rows) && is_in_label_order(vm, *b)) {
+    if (related && how == ALIGN_SORTED && rows_are_subset_of((*a)->rows, (*b)->rows) &&
+        is_in_label_order(vm, *b)) {
         *a = moved_onto(vm, *b, *a, false);
         return !py_failed(vm);
     }
     if ((*a)->grouping || (*b)->grouping)
         return refuse(vm->context, "aligning different rows inside each group");
     bool same = false;
-    bool join_is_the_same = has_unique_index(vm, *a) && has_unique_index(vm, *b) && (keeps_a || how == ALIGN_INNER);
+    bool join_is_the_same =
+        has_unique_index(vm, *a) && has_unique_index(vm, *b) && (keeps_a || how == ALIGN_INNER);
     if (!join_is_the_same && !frames_have_same_labels(vm, *a, *b, &same))
         return false;
     if (!same)

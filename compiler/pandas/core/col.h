@@ -33,7 +33,7 @@ typedef struct Doubt {
 
 typedef struct Dtype {
     DtypeKind kind;
-    uint8_t bits;     // of a narrow integer or float; 0 for 64
+    uint8_t bits; // of a narrow integer or float; 0 for 64
     bool is_unsigned;
     bool masked;      // Int64, Float64, boolean or string, whose missing value is pd.NA
     unsigned tags;    // for DT_OBJECT: the kinds that it may hold

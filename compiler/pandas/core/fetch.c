@@ -57,7 +57,8 @@ bool frame_label_values(Vm *vm, const Frame *frame, Cols levels, Purpose purpose
     *values = (Values){NEW_ARRAY(vm->heap, Value *, table.length), table.length};
     for (size_t row = 0; row < table.length; row++) {
         for (size_t i = 0; i < parts.count; i++) {
-            parts.items[i] = value_of_datum(vm, column_get(vm->heap, &table.columns[i], row), settled.items[i].dtype);
+            parts.items[i] =
+                value_of_datum(vm, column_get(vm->heap, &table.columns[i], row), settled.items[i].dtype);
             if (!parts.items[i])
                 return false;
         }
@@ -84,15 +85,18 @@ bool frame_distinct_labels(Vm *vm, const Frame *frame, Cols cols, bool keep_miss
     Cols wanted = distinct->index;
     PUSH(vm->heap, wanted, col_of(count));
     Values rows = {0};
-    if (!frame_label_values(vm, frame_filter(vm, distinct, IR(ir, OR, are_few, is_first)), wanted, FETCH_COLUMNS, &rows))
+    if (!frame_label_values(vm, frame_filter(vm, distinct, IR(ir, OR, are_few, is_first)), wanted,
+                            FETCH_COLUMNS, &rows))
         return false;
     *labels = (Values){0};
     for (size_t i = 0; i < rows.count; i++) {
         Values row = items_of(rows.items[i]);
         int64_t found = int_of(row.items[--row.count]);
         if (found > MOST_DISTINCT_LABELS) {
-            refuse(vm->context, "this would make %lld columns, and the limit is %d", (long long)found, MOST_DISTINCT_LABELS);
-            return context_hint(vm->context, "leave identifiers out, or keep only the commonest values first");
+            refuse(vm->context, "this would make %lld columns, and the limit is %d", (long long)found,
+                   MOST_DISTINCT_LABELS);
+            return context_hint(vm->context,
+                                "leave identifiers out, or keep only the commonest values first");
         }
         PUSH(vm->heap, *labels, row.count == 1 ? row.items[0] : py_tuple(vm, row));
     }

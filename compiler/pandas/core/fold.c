@@ -34,7 +34,8 @@ const Expr *frame_reduce(Vm *vm, const Frame *frame, Fold fold) {
             fold.filter = fold.filter ? IR(ir, AND, member, fold.filter) : member;
         }
     }
-    const Expr *value = ir_lookup(ir, group, group_keys(vm, group), ir_aggregate(ir, group, fold), grouping->keys);
+    const Expr *value =
+        ir_lookup(ir, group, group_keys(vm, group), ir_aggregate(ir, group, fold), grouping->keys);
     return fold_info(fold.kind)->flags & NEVER_MISSING ? IR(ir, COALESCE, value, ir_int(ir, 0)) : value;
 }
 
@@ -49,7 +50,8 @@ const Expr *frame_any(Vm *vm, const Frame *frame, const Expr *condition) {
     condition = ir_is_true(ir, condition);
     if (condition == ir_bool(ir, false))
         return condition;
-    return IR(ir, GREATER, frame_reduce(vm, frame, (Fold){FOLD_COUNT_ROWS, .filter = condition}), ir_int(ir, 0));
+    return IR(ir, GREATER, frame_reduce(vm, frame, (Fold){FOLD_COUNT_ROWS, .filter = condition}),
+              ir_int(ir, 0));
 }
 
 const Expr *frame_window(Vm *vm, const Frame *frame, Fold fold) {

@@ -18,7 +18,8 @@ static const Expr *kept_by(Ir *ir, const Rel *subset) {
         return ir_is_true(ir, subset->condition);
     const Expr *number = ir_window(ir, rel_parent(subset), (Fold){FOLD_ROW_NUMBER, .order = subset->order});
     const Expr *past = IR(ir, SUBTRACT, number, ir_int(ir, subset->offset));
-    const Expr *within = subset->count < 0 ? ir_bool(ir, true) : IR(ir, LESS_EQUAL, past, ir_int(ir, subset->count));
+    const Expr *within =
+        subset->count < 0 ? ir_bool(ir, true) : IR(ir, LESS_EQUAL, past, ir_int(ir, subset->count));
     return IR(ir, AND, IR(ir, GREATER, past, ir_int(ir, 0)), within);
 }
 

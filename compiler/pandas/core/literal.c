@@ -42,8 +42,9 @@ static Col col_of_list(Vm *vm, Values items) {
     Dtype dtype = {DT_RAW};
     for (size_t i = 0; i < items.count; i++) {
         Col item = value_is_scalar(items.items[i]) ? col_of_value(vm, items.items[i]) : (Col){0};
-        if (!item.expr || item.dtype.kind == DT_RAW || item.dtype.zone || (i && item.dtype.kind != dtype.kind) ||
-            item.dtype.kind != dtype_of_type(item.expr->type).kind || item.expr->type == TYPE_DECIMAL)
+        if (!item.expr || item.dtype.kind == DT_RAW || item.dtype.zone ||
+            (i && item.dtype.kind != dtype.kind) || item.dtype.kind != dtype_of_type(item.expr->type).kind ||
+            item.expr->type == TYPE_DECIMAL)
             return (Col){0};
         dtype = item.dtype;
         PUSH(vm->heap, elements, item.expr);
@@ -88,7 +89,8 @@ static Value *missing_value(Vm *vm, Dtype dtype) {
 static Value *list_of_datum(Vm *vm, Datum datum) {
     Value *list = py_list(vm, NO_VALUES);
     for (size_t i = 0; i < datum.list.count; i++)
-        list_append(vm, list, value_of_datum(vm, datum.list.items[i], dtype_of_type(type_element(datum.type))));
+        list_append(vm, list,
+                    value_of_datum(vm, datum.list.items[i], dtype_of_type(type_element(datum.type))));
     return list;
 }
 
@@ -130,7 +132,8 @@ Col col_of_cells(Vm *vm, Cols cells) {
             column_append(vm->heap, &data, cell->constant);
         PUSH(vm->heap, choices, cell);
     }
-    const Expr *column = data.length == cells.count ? ir_data(ir, rows, &data) : ir_call(ir, OP_CHOOSE, choices);
+    const Expr *column =
+        data.length == cells.count ? ir_data(ir, rows, &data) : ir_call(ir, OP_CHOOSE, choices);
     return (Col){NULL, column, unified.items[0].dtype};
 }
 
@@ -155,7 +158,8 @@ static bool simple_column(Vm *vm, Values values, Column *column) {
         else if (column->type == TYPE_TEXT)
             column_append(vm->heap, column, datum_text(text_of(value)));
         else
-            column_append(vm->heap, column, py_is_int(value) ? datum_int(int_of(value)) : datum_float(float_of(value)));
+            column_append(vm->heap, column,
+                          py_is_int(value) ? datum_int(int_of(value)) : datum_float(float_of(value)));
     }
     return column->type != TYPE_NULL;
 }
@@ -184,7 +188,8 @@ Col col_of_values(Vm *vm, Values values) {
 // Whether the values are tuples, all of one length.
 static bool are_like_tuples(Values values) {
     for (size_t i = 0; i < values.count; i++) {
-        if (!py_is_tuple(values.items[i]) || items_of(values.items[i]).count != items_of(values.items[0]).count)
+        if (!py_is_tuple(values.items[i]) ||
+            items_of(values.items[i]).count != items_of(values.items[0]).count)
             return false;
     }
     return values.count > 0 && items_of(values.items[0]).count > 1;
@@ -217,7 +222,8 @@ Frame *vector_of(Vm *vm, Value *value) {
         Ir *ir = vm->ir;
         Frame *frame = frame_literal(vm, (size_t)length);
         const Expr *steps = IR(ir, MULTIPLY, frame_position(vm, frame), ir_int(ir, range->step));
-        return frame_with(vm, frame, &array_class, COLS(col_of(IR(ir, ADD, steps, ir_int(ir, range->start)))));
+        return frame_with(vm, frame, &array_class,
+                          COLS(col_of(IR(ir, ADD, steps, ir_int(ir, range->start)))));
     }
     return py_to_values(vm, value, &values) ? frame_of_values(vm, &array_class, values) : NULL;
 }

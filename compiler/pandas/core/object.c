@@ -84,7 +84,8 @@ Col object_wrap(Vm *vm, Col col) {
     if (kind == DT_DATETIME && !col.dtype.zone)
         return tagged(vm, col, TAG_DATETIME, IR(ir, TO_TEXT, value));
     if (kind == DT_DATE)
-        return tagged(vm, col, TAG_DATE, IR(ir, SUBSTRING, IR(ir, TO_TEXT, value), ir_int(ir, 0), ir_int(ir, 10)));
+        return tagged(vm, col, TAG_DATE,
+                      IR(ir, SUBSTRING, IR(ir, TO_TEXT, value), ir_int(ir, 0), ir_int(ir, 10)));
     Datum datum;
     if (value->varies) {
         refuse(vm->context, "mixing a column of %s with values of another type", dtype_name(vm, col.dtype));
@@ -141,7 +142,8 @@ Value *object_value(Vm *vm, Str cell) {
         return py_str(vm, text);
     case TAG_DATETIME:
     case TAG_DATE: {
-        Value *moment = py_call_method(vm, py_class(vm, &datetime_class), "fromisoformat", VALUES(py_str(vm, text)));
+        Value *moment =
+            py_call_method(vm, py_class(vm, &datetime_class), "fromisoformat", VALUES(py_str(vm, text)));
         Dtype dtype = {tag == TAG_DATE ? DT_DATE : DT_DATETIME};
         return moment ? value_of_datum(vm, datum_timestamp(((Moment *)moment)->micros), dtype) : NULL;
     }
@@ -195,8 +197,8 @@ Col object_cells(Vm *vm, Col col, ObjectTag tag) {
 
 Col object_text(Vm *vm, const Frame *frame, Col col) {
     Ir *ir = vm->ir;
-    const Expr *text = ir_if(ir, object_has_tag(vm, col, TAG_HANDLE), text_from(ir, col.expr, 1 + HANDLE_DIGITS),
-                             text_from(ir, col.expr, 1));
+    const Expr *text = ir_if(ir, object_has_tag(vm, col, TAG_HANDLE),
+                             text_from(ir, col.expr, 1 + HANDLE_DIGITS), text_from(ir, col.expr, 1));
     if (col.dtype.tags & 1U << TAG_TIMEDELTA)
         text = IR(ir, COALESCE, time_text(vm, frame, object_cells(vm, col, TAG_TIMEDELTA)).expr, text);
     return col_computed(col, text);

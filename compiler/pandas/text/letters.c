@@ -3,9 +3,10 @@
 #include "compiler/pandas/text/accessor.h"
 
 // Python's title case and Arrow's differ for these wherever they stand, and for "ß" at the start of a word.
-#define UNUSUAL_LETTERS                                                                                                                                                                                                 \
-    "ªºİŉǄ-ǌǰ-ǳʰ-ʸˀˁˠ-ˤͺΐΣΰևა-ჿᴬ-ᵪᵸᶛ-ᶿẖ-ẚὐὒὔὖᾀ-ᾯᾲ-ᾴᾶᾷᾼῂ-ῄῆῇῌῒΐῖῗῢ-ῤῦῧῲ-ῴῶῷῼⁱⁿₐ-ₜⱼⱽꚜꚝꝰꟲ-ꟴꟸꟹꭜ-" \
-    "ꭟꭩﬀ-ﬗ"                                                                                                                                                                                                     \
+#define UNUSUAL_LETTERS                                                                                                                                                                                    \
+    "ªºİŉǄ-ǌǰ-ǳʰ-ʸˀˁˠ-ˤͺΐΣΰևა-ჿᴬ-ᵪᵸᶛ-ᶿẖ-ẚὐὒὔὖᾀ-ᾯᾲ-ᾴᾶᾷᾼῂ-ῄῆῇῌῒΐῖῗῢ-ῤῦῧῲ-ῴῶῷῼⁱⁿₐ-ₜⱼⱽꚜꚝꝰꟲ-" \
+    "ꟴꟸꟹꭜ-"                                                                                                                                                                                        \
+    "ꭟꭩﬀ-ﬗ"                                                                                                                                                                                        \
     "\\x{10780}-\\x{107ba}\\x{1e030}-\\x{1e06d}\\x{1f130}-\\x{1f189}"
 
 enum {

@@ -14,7 +14,8 @@ typedef struct Resampler {
 } Resampler;
 
 static Value *as_groupby(Vm *vm, const Resampler *resampler) {
-    return groupby_new(vm, resampler->base.frame, resampler->keys, (GroupOptions){.all_groups = resampler->bins});
+    return groupby_new(vm, resampler->base.frame, resampler->keys,
+                       (GroupOptions){.all_groups = resampler->bins});
 }
 
 static Value *select_columns(Vm *vm, Value *self, Value *key) {
@@ -42,7 +43,8 @@ static Value *ohlc(Vm *vm, const Call *call) {
         return py_refuse(vm, "ohlc of a DataFrame");
     Keywords parts = KEYWORDS(KEYWORD("open", py_cstr(vm, "first")), KEYWORD("high", py_cstr(vm, "max")),
                               KEYWORD("low", py_cstr(vm, "min")), KEYWORD("close", py_cstr(vm, "last")));
-    return py_call_method_with(vm, as_groupby(vm, (const Resampler *)call->self), "agg", &(Arguments){.keywords = parts});
+    return py_call_method_with(vm, as_groupby(vm, (const Resampler *)call->self), "agg",
+                               &(Arguments){.keywords = parts});
 }
 
 // The rows at the labels of `bins`. `method` is as for `reindex`.
@@ -52,7 +54,8 @@ static Frame *at_labels(Vm *vm, const Frame *frame, const Frame *bins, Value *me
     Frame *labels = frame_row_index(vm, bins);
     labels->columns.items[0].label = frame->index.items[0].label;
     Frame *sorted = frame_sort(vm, frame, order_by(vm, frame->index));
-    return frame_call(vm, sorted, "reindex", VALUES(&labels->base), KEYWORDS(KEYWORD("method", method), KEYWORD("fill_value", fill)));
+    return frame_call(vm, sorted, "reindex", VALUES(&labels->base),
+                      KEYWORDS(KEYWORD("method", method), KEYWORD("fill_value", fill)));
 }
 
 static Frame *upsampled(Vm *vm, const Call *call, Value *method) {
@@ -66,7 +69,8 @@ static Frame *upsampled(Vm *vm, const Call *call, Value *method) {
 }
 
 static Value *upsample(Vm *vm, const Call *call) {
-    return frame_result(vm, upsampled(vm, call, call->method->variant ? py_cstr(vm, call->method->name) : vm->none));
+    return frame_result(
+        vm, upsampled(vm, call, call->method->variant ? py_cstr(vm, call->method->name) : vm->none));
 }
 
 // Rows that lie between the new labels take part in the interpolation, and are then left out.
@@ -76,17 +80,34 @@ static Value *interpolate(Vm *vm, const Call *call) {
     Frame *all = frame_copy(vm, resampler->base.frame);
     if (!on_grid || !frames_align(vm, &on_grid, &all, ALIGN_SORTED))
         return NULL;
-    all = frame_call(vm, frame_sort(vm, all, order_by(vm, all->index)), "interpolate", call->rest, call->more_keywords);
+    all = frame_call(vm, frame_sort(vm, all, order_by(vm, all->index)), "interpolate", call->rest,
+                     call->more_keywords);
     return all ? frame_result(vm, at_labels(vm, all, resampler->bins, vm->none, vm->none)) : NULL;
 }
 
-#define AGGREGATE(name) {name, "*args, **kwargs", aggregate}
+#define AGGREGATE(name)                                                                                      \
+    { name, "*args, **kwargs", aggregate }
 
 static const Method resampler_members[] = {
-    AGGREGATE("sum"), AGGREGATE("prod"), AGGREGATE("mean"), AGGREGATE("median"), AGGREGATE("min"), AGGREGATE("max"),
-    AGGREGATE("std"), AGGREGATE("var"), AGGREGATE("sem"), AGGREGATE("count"), AGGREGATE("size"), AGGREGATE("nunique"),
-    AGGREGATE("first"), AGGREGATE("last"), AGGREGATE("quantile"), AGGREGATE("agg"), AGGREGATE("aggregate"),
-    AGGREGATE("apply"), AGGREGATE("transform"),
+    AGGREGATE("sum"),
+    AGGREGATE("prod"),
+    AGGREGATE("mean"),
+    AGGREGATE("median"),
+    AGGREGATE("min"),
+    AGGREGATE("max"),
+    AGGREGATE("std"),
+    AGGREGATE("var"),
+    AGGREGATE("sem"),
+    AGGREGATE("count"),
+    AGGREGATE("size"),
+    AGGREGATE("nunique"),
+    AGGREGATE("first"),
+    AGGREGATE("last"),
+    AGGREGATE("quantile"),
+    AGGREGATE("agg"),
+    AGGREGATE("aggregate"),
+    AGGREGATE("apply"),
+    AGGREGATE("transform"),
     {"ohlc", "", ohlc},
     {"asfreq", "fill_value = None", upsample, 0, false},
     {"ffill", "limit: refused = None", upsample, 0, true},
@@ -96,8 +117,12 @@ static const Method resampler_members[] = {
     {0},
 };
 
-const Class resampler_class = {"Resampler", "pandas", &accessor_class, (const Method *const[]){resampler_members, NULL},
-                               .get_item = select_columns, .get_attribute = get_attribute};
+const Class resampler_class = {"Resampler",
+                               "pandas",
+                               &accessor_class,
+                               (const Method *const[]){resampler_members, NULL},
+                               .get_item = select_columns,
+                               .get_attribute = get_attribute};
 
 static bool check_is_time(Vm *vm, Col col) {
     return col.dtype.kind == DT_DATETIME || col.dtype.kind == DT_TIMEDELTA || col.dtype.kind == DT_PERIOD ||
@@ -112,7 +137,8 @@ Value *resampler_new(Vm *vm, const Frame *frame, Cols keys, const Call *call) {
     Binning binning;
     if (!on && !arg(call, "level") && frame->index.count > 1)
         times = col_failed(vm);
-    if (py_failed(vm) || !check_is_time(vm, times) || !binning_of_call(vm, call, arg_or_none(call, "rule"), &binning))
+    if (py_failed(vm) || !check_is_time(vm, times) ||
+        !binning_of_call(vm, call, arg_or_none(call, "rule"), &binning))
         return NULL;
     // Within a bin, `first` and `last` go by time.
     Frame *sorted = frame_sort(vm, frame, order_by(vm, COLS(times)));
@@ -124,7 +150,8 @@ Value *resampler_new(Vm *vm, const Frame *frame, Cols keys, const Call *call) {
         resampler->bins->index.items[i] = col_with(keys.items[i], resampler->bins->index.items[i].expr);
     }
     PUSH(vm->heap, resampler->keys, time_bin(vm, each, times, &binning));
-    resampler->base.frame = on ? frame_call(vm, sorted, "drop", VALUES(on, py_int(vm, 1)), NO_KEYWORDS) : sorted;
+    resampler->base.frame =
+        on ? frame_call(vm, sorted, "drop", VALUES(on, py_int(vm, 1)), NO_KEYWORDS) : sorted;
     return py_failed(vm) ? NULL : &resampler->base.base;
 }
 
@@ -142,11 +169,13 @@ static Value *asfreq(Vm *vm, const Call *call) {
         return NULL;
     Col first = col_with(times, REDUCE(vm, frame, MIN, times.expr));
     Col last = col_with(times, REDUCE(vm, frame, MAX, times.expr));
-    return frame_result(vm, at_labels(vm, frame, time_range(vm, first, last, frequency), arg_or_none(call, "method"), arg_or_none(call, "fill_value")));
+    return frame_result(vm, at_labels(vm, frame, time_range(vm, first, last, frequency),
+                                      arg_or_none(call, "method"), arg_or_none(call, "fill_value")));
 }
 
 const Method resample_methods[] = {
     {"resample", RESAMPLE_PARAMETERS, resample, ON_BOTH},
-    {"asfreq", "freq, method = None, how: refused = None, normalize: refused = False, fill_value = None", asfreq, ON_BOTH},
+    {"asfreq", "freq, method = None, how: refused = None, normalize: refused = False, fill_value = None",
+     asfreq, ON_BOTH},
     {0},
 };
