@@ -255,14 +255,12 @@ static const Method functions[] = {
 };
 
 // Each stands for the class `name_class`.
-#define BUILTIN_CLASSES(X)                                                                                   \
-    X(int)                                                                                                   \
-    X(float)                                                                                                 \
-    X(str)                                                                                                   \
-    X(bytes)                                                                                                 \
-    X(list)                                                                                                  \
-    X(tuple) X(dict) X(set) X(frozenset) X(range) X(slice) X(type) X(object) X(enumerate) X(zip) X(map)      \
-        X(filter) X(reversed) X(property) X(staticmethod) X(classmethod) X(super) X(bool)
+// clang-format off
+#define BUILTIN_CLASSES(X) \
+    X(int) X(float) X(str) X(bytes) X(list) X(tuple) X(dict) X(set) X(frozenset) X(range) X(slice) X(type) \
+    X(object) X(enumerate) X(zip) X(map) X(filter) X(reversed) X(property) X(staticmethod) X(classmethod) \
+    X(super) X(bool)
+// clang-format on
 
 static Value *builtin_class(Vm *vm, const Call *call);
 

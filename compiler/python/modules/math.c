@@ -3,12 +3,11 @@
 
 #include <math.h>
 
-#define REAL_FUNCTIONS(X)                                                                                    \
-    X(sqrt)                                                                                                  \
-    X(cbrt)                                                                                                  \
-    X(exp)                                                                                                   \
-    X(exp2) X(expm1) X(log2) X(log10) X(log1p) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh)  \
-        X(tanh) X(asinh) X(acosh) X(atanh) X(erf) X(erfc) X(fabs) X(degrees) X(radians)
+// clang-format off
+#define REAL_FUNCTIONS(X) \
+    X(sqrt) X(cbrt) X(exp) X(exp2) X(expm1) X(log2) X(log10) X(log1p) X(sin) X(cos) X(tan) X(asin) X(acos) \
+    X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(erf) X(erfc) X(fabs) X(degrees) X(radians)
+// clang-format on
 #define AS_INDEX(name) INDEX_OF_##name,
 #define AS_POINTER(name) name,
 #define AS_ROW(name) {#name, "x: float, /", apply_real, .variant = INDEX_OF_##name},

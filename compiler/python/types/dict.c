@@ -85,7 +85,7 @@ static bool add_dict(Vm *vm, Value *self, Text *out) {
     Entry entry = {0};
     for (size_t cursor = 0; table_next(vm, self, &cursor, &entry); separator = ", ") {
         text_add(out, separator);
-        if (!context_may_continue(vm->context) || !py_add_repr(vm, out, entry.key))
+        if (!context_may_continue(vm->context) || !py_add_repr(vm, out, entry.given))
             return false;
         text_add(out, ": ");
         if (!py_add_repr(vm, out, entry.value))
@@ -217,7 +217,7 @@ static Value *dict_popitem(Vm *vm, const Call *call) {
     if (!dict_count(call->self))
         return exception_raise_key(vm, py_cstr(vm, "popitem(): dictionary is empty"));
     Entry entry = table_pop(call->self);
-    return py_tuple(vm, VALUES(entry.key, entry.value));
+    return py_tuple(vm, VALUES(entry.given, entry.value));
 }
 
 static Value *dict_copy(Vm *vm, const Call *call) {

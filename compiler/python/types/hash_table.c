@@ -141,9 +141,8 @@ static bool has_fixed_hash(const Value *key) {
 }
 
 bool entry_for(Vm *vm, Value *key, Entry *entry) {
-    key = py_resolve(vm, key);
-    *entry = (Entry){.key = key, .value = key};
-    return py_hash(vm, key, &entry->hash);
+    *entry = (Entry){.key = py_resolve(vm, key), .value = key, .given = key};
+    return py_hash(vm, entry->key, &entry->hash);
 }
 
 // Finds the key's slot, or else the one to insert it in.
@@ -254,7 +253,7 @@ bool table_merge(Vm *vm, Value *self, Value *other) {
     size_t mark = vm_mark(vm);
     Entry entry = {0};
     for (size_t cursor = 0; table_next(vm, other, &cursor, &entry); vm_release(vm, mark)) {
-        entry.value = py_is_dict(self) ? entry.value : entry.key;
+        entry.value = py_is_dict(self) ? entry.value : entry.given;
         if (!table_put(vm, self, entry))
             return false;
     }
@@ -280,7 +279,8 @@ static const Entry *next_entry(const HashTable *table, size_t *cursor) {
 bool table_next(Vm *vm, const Value *table, size_t *cursor, Entry *entry) {
     const Entry *next = next_entry(table_of(table), cursor);
     if (next)
-        *entry = (Entry){next->hash, heap_keep(vm, next->key), heap_keep(vm, next->value)};
+        *entry = (Entry){next->hash, heap_keep(vm, next->key), heap_keep(vm, next->value),
+                         heap_keep(vm, next->given)};
     return next != NULL;
 }
 
@@ -322,8 +322,8 @@ static Value *table_iterator_next(Vm *vm, Value *self) {
     if (is_dict && iterator->yielded++ == iterator->count)
         return py_raise(vm, "RuntimeError", "dictionary keys changed during iteration");
     if (iterator->part == TABLE_ITEMS)
-        return py_tuple(vm, VALUES(entry->key, entry->value));
-    return iterator->part == TABLE_KEYS ? entry->key : entry->value;
+        return py_tuple(vm, VALUES(entry->given, entry->value));
+    return iterator->part == TABLE_KEYS ? entry->given : entry->value;
 }
 
 static const Class dict_iterator_classes[] = {

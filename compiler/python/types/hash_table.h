@@ -10,6 +10,8 @@ typedef struct Entry {
     uint64_t hash;
     Value *key; // NULL once removed
     Value *value;
+    Value *given; // the key before it was resolved, which is what the script gets back: NumPy's 1 is not
+                  // Python's
 } Entry;
 
 // Resolves a key and hashes it.

@@ -234,7 +234,7 @@ static Value *set_remove(Vm *vm, const Call *call) {
 static Value *set_pop(Vm *vm, const Call *call) {
     if (!dict_count(call->self))
         return exception_raise_key(vm, py_cstr(vm, "pop from an empty set"));
-    return table_pop(call->self).key;
+    return table_pop(call->self).given;
 }
 
 static const Method reading_methods[] = {
