@@ -12,6 +12,8 @@ enum {
 typedef struct ArenaBlock {
     struct ArenaBlock *older;
     size_t size;
+    bool is_dirty;  // it has been used before, so what it gives out must be zeroed
+    bool is_single; // it holds one allocation
     alignas(max_align_t) unsigned char bytes[];
 } ArenaBlock;
 
@@ -19,19 +21,24 @@ void arena_init(Arena *arena, Landing *landing) {
     *arena = (Arena){.landing = landing};
 }
 
-void arena_free(Arena *arena) {
+static void free_children(Arena *arena) {
     while (arena->first_child) {
         Arena *child = arena->first_child;
         arena->first_child = child->next_sibling;
         arena_free(child);
         free(child);
     }
+}
+
+void arena_free(Arena *arena) {
+    free_children(arena);
     while (arena->blocks) {
         ArenaBlock *block = arena->blocks;
         arena->blocks = block->older;
         free(block);
     }
     arena->used = 0;
+    arena->size = 0;
 }
 
 _Noreturn void arena_exhausted(Arena *arena) {
@@ -44,7 +51,21 @@ static ArenaBlock *new_block(Arena *arena, size_t size, ArenaBlock *older) {
         arena_exhausted(arena);
     block->older = older;
     block->size = size;
+    arena->size += size;
     return block;
+}
+
+// Several blocks become one, so that the next round is likely to need no other.
+void arena_rewind(Arena *arena) {
+    free_children(arena);
+    arena->used = 0;
+    if (arena->blocks && arena->blocks->older) {
+        size_t size = arena->size;
+        arena_free(arena);
+        arena->blocks = new_block(arena, size, NULL);
+    } else if (arena->blocks) {
+        arena->blocks->is_dirty = true;
+    }
 }
 
 void *arena_alloc(Arena *arena, size_t size) {
@@ -55,12 +76,14 @@ void *arena_alloc(Arena *arena, size_t size) {
     size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     ArenaBlock *newest = arena->blocks;
     if (newest && size <= newest->size - arena->used) {
+        void *bytes = newest->bytes + arena->used;
         arena->used += size;
-        return newest->bytes + arena->used - size;
+        return newest->is_dirty ? memset(bytes, 0, size) : bytes;
     }
     // A large request gets a block of its own behind the newest, whose free space stays in use.
     if (newest && size > LARGEST_BLOCK_SIZE / 4) {
         newest->older = new_block(arena, size, newest->older);
+        newest->older->is_single = true;
         return newest->older->bytes;
     }
     size_t usual = newest ? newest->size * 2 : FIRST_BLOCK_SIZE;
@@ -83,6 +106,24 @@ void *arena_copy(Arena *arena, const void *bytes, size_t size) {
     if (size)
         memcpy(copy, bytes, size);
     return copy;
+}
+
+void *arena_resize(Arena *arena, void *bytes, size_t used, size_t size) {
+    ArenaBlock **link = &arena->blocks;
+    bool is_large = used > LARGEST_BLOCK_SIZE / 4 && size <= SIZE_MAX / 2;
+    while (is_large && *link && (*link)->bytes != bytes)
+        link = &(*link)->older;
+    if (!is_large || !*link || !(*link)->is_single) {
+        void *moved = arena_alloc(arena, size);
+        return bytes ? memcpy(moved, bytes, used < size ? used : size) : moved;
+    }
+    ArenaBlock *block = realloc(*link, sizeof *block + size);
+    if (!block)
+        arena_exhausted(arena);
+    arena->size = arena->size - block->size + size;
+    block->size = size;
+    *link = block;
+    return block->bytes;
 }
 
 Arena *arena_open_child(Arena *parent) {

@@ -21,6 +21,7 @@ struct Arena {
     Landing *landing;
     struct ArenaBlock *blocks;
     size_t used; // bytes taken from the newest block
+    size_t size; // of all the blocks, those of children aside
     Arena *parent;
     Arena *first_child;
     Arena *next_sibling;
@@ -32,10 +33,15 @@ struct Arena {
 void arena_init(Arena *arena, Landing *landing);
 // Releases everything. The arena is then empty and may be used again.
 void arena_free(Arena *arena);
+// The same, but keeps as much memory as was in use, for work that repeats.
+void arena_rewind(Arena *arena);
 // Returns zeroed memory, aligned for any type.
 void *arena_alloc(Arena *arena, size_t size);
 void *arena_array(Arena *arena, size_t count, size_t size);
 void *arena_copy(Arena *arena, const void *bytes, size_t size);
+// Moves the first `used` bytes of an allocation, or of NULL, to one of `size` bytes whose rest is undefined.
+// A large one gives its memory back, so nothing else may point into it.
+void *arena_resize(Arena *arena, void *bytes, size_t used, size_t size);
 _Noreturn void arena_exhausted(Arena *arena);
 
 // A temporary arena that `parent` frees if nobody else does first, so that it survives no jump.

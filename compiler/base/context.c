@@ -54,7 +54,8 @@ void context_clear_error(Context *context) {
 }
 
 bool context_may_continue(Context *context) {
-    if (atomic_load_explicit(&context->cancelled, memory_order_relaxed))
+    const Context *run = context->leader ? context->leader : context;
+    if (atomic_load_explicit(&run->cancelled, memory_order_relaxed))
         return context_fail(context, STATUS_CANCELLED, NULL, "cancelled");
     return true;
 }

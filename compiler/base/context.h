@@ -47,6 +47,7 @@ typedef struct Context {
     Error error;
     Span at; // what the evaluator is working on; errors and new IR take it as their place
     atomic_bool cancelled;
+    const struct Context *leader; // of a worker thread's context: the run's, whose cancelling counts here too
 } Context;
 
 // `context->landing.target` must be set before anything is allocated, unless running out may crash.
