@@ -1,8 +1,10 @@
 // Parses the command line. Options come before the script, and all that follows it is the script's own.
 #include "runtime/cli/arguments.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +22,8 @@ static const char help[] =
     "  --fallback-limit ROWS  refuse to pull more rows than this (default 10000000)\n"
     "  --local                compute everything here; databases only hold the rows\n"
     "  --verify               compute each result both ways, and fail on a difference\n"
+    "  --threads COUNT        compute here on this many (default: every processor)\n"
+    "  --memory-limit SIZE    such as 2GB; sorts, groups and joins beyond it use $TMPDIR\n"
     "  --report FILE          write steps, statements, rows and the outcome as JSON\n"
     "  -v, -q                 log each statement; log nothing but errors\n"
     "  --help, --version\n"
@@ -43,6 +47,8 @@ enum {
     OPTION_VERIFY,
     OPTION_NO_FALLBACK,
     OPTION_FALLBACK_LIMIT,
+    OPTION_THREADS,
+    OPTION_MEMORY_LIMIT,
     OPTION_REPORT,
     OPTION_VERSION,
 };
@@ -53,6 +59,8 @@ static const struct option long_options[] = {
     {"verify", no_argument, NULL, OPTION_VERIFY},
     {"no-fallback", no_argument, NULL, OPTION_NO_FALLBACK},
     {"fallback-limit", required_argument, NULL, OPTION_FALLBACK_LIMIT},
+    {"threads", required_argument, NULL, OPTION_THREADS},
+    {"memory-limit", required_argument, NULL, OPTION_MEMORY_LIMIT},
     {"report", required_argument, NULL, OPTION_REPORT},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, OPTION_VERSION},
@@ -74,6 +82,30 @@ static bool parse_rows(const char *text, int64_t *rows) {
            complain("--fallback-limit takes a count of rows, and not ", text);
 }
 
+static bool parse_threads(const char *text, unsigned *threads) {
+    char *end = NULL;
+    long count = strtol(text, &end, 10);
+    *threads = (unsigned)count;
+    return (!*end && count >= 1 && count <= DOWNFRAME_MOST_THREADS) ||
+           complain("--threads takes a count from 1 to 256, and not ", text);
+}
+
+// A number and a unit: "500MB", "1.5G", "2GiB".
+static bool parse_size(const char *text, uint64_t *bytes) {
+    static const char prefixes[] = "KMGT";
+    char *unit = NULL;
+    double size = strtod(text, &unit);
+    unit += *unit == ' ';
+    const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+    bool is_binary = prefix && strcasecmp(unit + 1, "iB") == 0;
+    if (prefix)
+        size *= pow(is_binary ? 1024 : 1000, (double)(prefix - prefixes + 1));
+    if (!prefix || (unit[1] && !is_binary && strcasecmp(unit + 1, "B") != 0) || !(size >= 1e6 && size < 1e18))
+        return complain("--memory-limit takes a size of at least 1MB, such as 500MB or 4GB, and not ", text);
+    *bytes = (uint64_t)size;
+    return true;
+}
+
 static bool take_option(int option, const char *word, Arguments *arguments, int *exit_status) {
     downframe_options *options = &arguments->options;
     switch (option) {
@@ -91,6 +123,10 @@ static bool take_option(int option, const char *word, Arguments *arguments, int 
         return true;
     case OPTION_FALLBACK_LIMIT:
         return parse_rows(optarg, &options->fallback_limit);
+    case OPTION_THREADS:
+        return parse_threads(optarg, &options->threads);
+    case OPTION_MEMORY_LIMIT:
+        return parse_size(optarg, &options->memory_limit);
     case OPTION_REPORT:
         arguments->report_path = optarg;
         options->report = true;

@@ -131,6 +131,8 @@ static bool take_options(downframe_session *session, const void *argument) {
                       options->version, DOWNFRAME_OPTIONS_VERSION);
     if (options->fallback_limit < 0)
         return misuse(context, "the fallback limit is negative");
+    if (options->threads > DOWNFRAME_MOST_THREADS)
+        return misuse(context, "there may be at most %d threads", DOWNFRAME_MOST_THREADS);
     if (options->local && options->verify)
         return misuse(context, "--verify compares SQL with the local executor, so it cannot go with --local");
     Url url;

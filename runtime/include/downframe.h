@@ -41,6 +41,7 @@ typedef void downframe_print_callback(void *user, const char *text, size_t lengt
 typedef void downframe_log_callback(void *user, downframe_log_level level, const char *text, size_t length);
 
 #define DOWNFRAME_OPTIONS_VERSION 1
+#define DOWNFRAME_MOST_THREADS 256
 
 // Start from DOWNFRAME_OPTIONS_INIT.
 typedef struct downframe_options {
@@ -52,7 +53,9 @@ typedef struct downframe_options {
     bool verify;            // compute each result both ways, and fail on a difference
     bool no_fallback;       // refuse to pull a table's rows out to compute on them
     int64_t fallback_limit; // refuse a fallback or a fetch of more rows than this
-    bool report;            // keep what `downframe_report` returns
+    unsigned threads;       // that compute in this process; 0 for one on each processor
+    uint64_t memory_limit; // bytes, past which sorts, groups and joins use temporary files; 0 for the default
+    bool report;           // keep what `downframe_report` returns
     downframe_log_level log_level;   // the least that reaches `log`
     downframe_print_callback *print; // the script's output, or the SQL or plans asked for; may be NULL
     downframe_log_callback *log;     // may be NULL
