@@ -3,7 +3,7 @@
 // A call that fails records the cause in the run's context, and returns false or NULL.
 #pragma once
 
-#include "compiler/ir/ir.h"
+#include "compiler/files.h"
 
 // Why rows are wanted, which decides whether they may leave a database.
 typedef enum Purpose {
@@ -82,6 +82,7 @@ typedef struct Backend Backend;
 struct Backend {
     Context *context;
     Ir *ir;
+    Files *files; // NULL if the script cannot use pandas
     // True under `compile` and `explain`: the script must print nothing and change no file.
     bool dry_run;
 

@@ -1,4 +1,4 @@
-// Stored rows that a scan reads: a table, or the result of a script's own SQL.
+// Stored rows that a scan reads: a table, the result of a script's own SQL, or a file.
 #pragma once
 
 #include "compiler/base/context.h"
@@ -6,6 +6,8 @@
 
 // A connection. The runtime defines it; the compiler only tells one from another.
 typedef struct Database Database;
+// Likewise, delimited text that has been opened.
+typedef struct CsvFile CsvFile;
 
 // How a column is stored, where that is not simply its IR type. Scans convert from it and writes to it.
 typedef enum Storage {
@@ -46,9 +48,9 @@ typedef enum SourceOrder {
 // The same rows for as long as the run lasts. Before a write could change them, the runtime repoints
 // `table` at a copy, or marks the source stale if nothing needs it any more.
 typedef struct Source {
-    Database *database;
-    TableName table; // `name` is empty for a query
-    Str sql;         // one SELECT in the database's dialect, with its parameters filled in
+    Database *database; // NULL if there is a `file`
+    TableName table;    // `name` is empty for a query
+    Str sql;            // one SELECT in the database's dialect, with its parameters filled in
     Fields fields;
     SourceOrder order;
     VECTOR(size_t) key; // the primary key's fields, if it has one
@@ -56,4 +58,7 @@ typedef struct Source {
     const struct Query *stands_for;
     bool stale;
     Span span;
+    CsvFile *file;     // its rows are ORDER_BY_ARRIVAL, and are numbered from 0
+    int64_t first_row; // a scan of a file has all the rows from this one
+    int64_t past_row;  // up to this one, and may have others
 } Source;

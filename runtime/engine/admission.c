@@ -58,11 +58,13 @@ static bool admit_fallback(Placement *placement, Span place, const char *reason)
     Engine *engine = placement->engine;
     bool aggregated = true;
     for (size_t i = 0; i < placement->parts.count; i++)
-        aggregated &= placement->parts.items[i].aggregated;
+        aggregated &= placement->parts.items[i].aggregated || placement->parts.items[i].database->reads_files;
     int64_t rows = 0;
     for (size_t i = 0; (aggregated || !engine->options->no_fallback) && i < placement->parts.count; i++) {
         int64_t count = 1;
         const Part *part = &placement->parts.items[i];
+        if (part->database->reads_files)
+            continue;
         if (!plan_has_one_row(part->root) && !execution_count(placement, part, &count))
             return false;
         rows += count;
@@ -82,7 +84,7 @@ static bool admit_fallback(Placement *placement, Span place, const char *reason)
 
 bool admit(Placement *placement, Purpose purpose, const char *reason) {
     const Engine *engine = placement->engine;
-    if (placement->parts.count == 0 || engine->options->local)
+    if (!placement_reads_tables(placement) || engine->options->local)
         return true;
     if (placement_is_split(placement))
         return admit_fallback(placement, placement->place, placement->reason);

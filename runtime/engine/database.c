@@ -9,11 +9,9 @@ enum {
     MOST_RENEWALS = 20
 };
 
-Database *database_connect(Engine *engine, const char *url) {
+static Database *find_or_add(Engine *engine, const char *url) {
     Context *context = engine->context;
     Arena *arena = &context->arena;
-    if (engine->options->database)
-        url = engine->options->database;
     Database made = {engine, .snapshot = 1};
     if (!url_parse(context, arena, url ? url : "duckdb:///:memory:", &made.url))
         return NULL;
@@ -31,6 +29,20 @@ Database *database_connect(Engine *engine, const char *url) {
     made.place = made.driver->place(arena, &made.url);
     Database *database = arena_copy(arena, &made, sizeof made);
     PUSH(arena, engine->databases, database);
+    return database;
+}
+
+Database *database_connect(Engine *engine, const char *url) {
+    return find_or_add(engine, engine->options->database ? engine->options->database : url);
+}
+
+// DuckDB's cache of files goes by their times, and so could miss one that the script has just replaced.
+Database *database_for_files(Engine *engine) {
+    Database *database = find_or_add(engine, "duckdb:///:memory:?enable_external_file_cache=false");
+    if (database) {
+        database->reads_files = true;
+        database->name = "the Parquet reader";
+    }
     return database;
 }
 

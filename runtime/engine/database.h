@@ -23,6 +23,7 @@ struct Database {
     const Dialect *dialect;
     Connection *connection; // NULL until it is first used
     uint64_t snapshot;      // grows whenever a transaction ends
+    bool reads_files;       // it is the engine's own, for Parquet, so no fetch from it is a fallback
     bool scripted;          // the script has begun a transaction
     VECTOR(Change) changes; // made in the script's transaction
     bool lost;              // those changes were undone by a failure, and the script has yet to roll back
@@ -35,6 +36,8 @@ struct Database {
 };
 
 Database *database_connect(Engine *engine, const char *url);
+// The embedded database that reads Parquet files, which `--db` does not redirect.
+Database *database_for_files(Engine *engine);
 // Connects if need be. A missing file is created only if `create`.
 bool database_open(Database *database, bool create);
 void database_close(Database *database);

@@ -3,9 +3,14 @@
 
 #include "runtime/engine/dry_run.h"
 #include "runtime/engine/fetch.h"
+#include "runtime/engine/parquet.h"
 #include "runtime/engine/questions.h"
 #include "runtime/engine/statement.h"
 #include "runtime/engine/write.h"
+#include "runtime/files/files.h"
+
+#include <limits.h>
+#include <stdlib.h>
 
 static Engine *engine_of(Backend *backend) {
     return (Engine *)backend;
@@ -95,6 +100,20 @@ static void on_end_step(Backend *backend, bool succeeded) {
     journal_end_step(engine_of(backend)->journal, succeeded);
 }
 
+static const Source *on_open_parquet(Files *files, ParquetRead *read) {
+    return parquet_open(engine_of(files->backend), read);
+}
+
+static bool on_write_parquet(Files *files, const ParquetWrite *write) {
+    return parquet_write(engine_of(files->backend), write);
+}
+
+static bool on_will_change(Files *files, const char *path, FileChange change) {
+    char real[PATH_MAX];
+    return !realpath(path, real) ||
+           (files_keep(files, real, change) && parquet_keep(engine_of(files->backend), real));
+}
+
 void engine_open(Engine *engine, Context *context, Mode mode, const downframe_options *options,
                  Journal *journal) {
     Ir *ir = ir_new(context);
@@ -118,6 +137,11 @@ void engine_open(Engine *engine, Context *context, Mode mode, const downframe_op
         .begin_step = on_begin_step,
         .end_step = on_end_step,
     };
+    Files *files = files_new(&engine->backend, 0);
+    files->open_parquet = on_open_parquet;
+    files->write_parquet = on_write_parquet;
+    files->will_change = on_will_change;
+    engine->backend.files = files;
 }
 
 bool engine_finish(Engine *engine) {
@@ -140,6 +164,8 @@ bool engine_finish(Engine *engine) {
 }
 
 void engine_close(Engine *engine) {
+    if (engine->backend.files)
+        files_close(engine->backend.files);
     for (size_t i = 0; i < engine->databases.count; i++)
         database_close(engine->databases.items[i]);
 }

@@ -2,6 +2,7 @@
 #include "runtime/engine/execution.h"
 
 #include "runtime/engine/upload.h"
+#include "runtime/files/files.h"
 
 // More literal cells than this are bulk loaded, and not spelled out as VALUES.
 enum {
@@ -98,7 +99,7 @@ bool execution_is_serial(Arena *arena, const Plan *root) {
     Plans nodes = plan_nodes(arena, root);
     for (size_t i = 0; i < nodes.count; i++) {
         const Plan *node = nodes.items[i];
-        if (node->kind != PLAN_SCAN || source_tracked(node->source)->pinned)
+        if (node->kind != PLAN_SCAN || node->source->file || source_tracked(node->source)->pinned)
             continue;
         if (source_tracked(node->source)->serial)
             return true;
@@ -147,12 +148,14 @@ static Database *database_of(const Placement *placement, const Plan *node) {
 }
 
 static bool supplies(Supplier *supplier, const Plan *node) {
-    return database_of(((PartSupplier *)supplier)->placement, node) != NULL;
+    return node->kind == PLAN_SCAN || database_of(((PartSupplier *)supplier)->placement, node) != NULL;
 }
 
 static bool supply(Supplier *supplier, const Plan *node, Sink *sink) {
     Placement *placement = ((PartSupplier *)supplier)->placement;
     Database *database = database_of(placement, node);
+    if (!database)
+        return csv_supply(node, sink);
     Request request = request_for(placement, database, node);
     // A connection runs one statement at a time, and the sink may ask for another part.
     bool is_only_use = placement->parts.count == 1 && placement->uploads.count == 0 && node->consumers <= 1;

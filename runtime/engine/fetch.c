@@ -41,7 +41,7 @@ static uint64_t sum_snapshots(Engine *engine, const Query *query) {
     uint64_t sum = 0;
     bool is_stale = false;
     for (size_t i = 0; i < sources.count; i++) {
-        sum += sources.items[i]->database->snapshot;
+        sum += sources.items[i]->file ? 0 : sources.items[i]->database->snapshot;
         is_stale |= sources.items[i]->stale;
     }
     arena_close_child(scratch);

@@ -146,16 +146,22 @@ static bool drop_dead_copies(Database *database, const Map *live, Arena *arena) 
     return true;
 }
 
-bool pins_prepare(Database *database, Change change) {
+bool pins_keep(Database *database, TrackedList affected) {
     Engine *engine = database->engine;
     Arena *scratch = engine_scratch(engine);
-    TrackedList affected = affected_by(database, change, scratch);
     Map live = {0};
     bool ok = affected.count == 0 || find_live(engine, affected, scratch, &live);
     for (size_t i = 0; ok && i < affected.count; i++)
         ok = !map_get(&live, affected.items[i]) || pin_source(affected.items[i]);
     if (ok && affected.count && engine->mode == MODE_RUN)
         ok = drop_dead_copies(database, &live, scratch);
+    arena_close_child(scratch);
+    return ok;
+}
+
+bool pins_prepare(Database *database, Change change) {
+    Arena *scratch = engine_scratch(database->engine);
+    bool ok = pins_keep(database, affected_by(database, change, scratch));
     arena_close_child(scratch);
     return ok;
 }

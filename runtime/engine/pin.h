@@ -5,6 +5,8 @@
 
 // Answers the live questions that the change could affect, and copies the live sources.
 bool pins_prepare(Database *database, Change change);
+// The same for sources that are known to be affected.
+bool pins_keep(Database *database, TrackedList affected);
 // After the change: marks what it affected and was not pinned as stale.
 void pins_finish(Database *database, Change change);
 // Repoints the source at a temporary copy.

@@ -1,6 +1,8 @@
 // Finds a plan's parts, from the leaves up.
 #include "runtime/engine/placement.h"
 
+#include "runtime/engine/execution.h"
+
 typedef enum Reach {
     REACH_ANYWHERE, // it reads no database
     REACH_SQL,
@@ -11,6 +13,8 @@ typedef struct Verdict {
     Reach reach;
     Database *database;
     bool aggregated;
+    bool reads_tables;
+    bool reads_csv;
     bool is_part;
 } Verdict;
 
@@ -25,17 +29,40 @@ static const char *obstacle(const Placement *placement, const Database *database
     return sql_obstacle(placement->engine->ir, placement->arena, database->dialect, node);
 }
 
-// Readies a plan that reads no database to be sent to one: if the dialect cannot compute it, its result is
-// sent instead. Returns what stands in the way even of that.
-static const char *make_sendable(Placement *placement, const Database *database, Plan *node) {
+static void add_part(Placement *placement, Verdict *verdicts, Plan *node) {
+    Verdict *verdict = &verdicts[node->id];
+    if (verdict->reach == REACH_SQL && !verdict->is_part)
+        PUSH(placement->arena, placement->parts, {node, verdict->database, verdict->aggregated});
+    verdict->is_part = true;
+}
+
+static void find_parts(Placement *placement, Verdict *verdicts) {
+    Plans nodes = plan_nodes(placement->arena, placement->root);
+    for (size_t i = 0; i < nodes.count; i++) {
+        Plan *node = nodes.items[i];
+        verdicts[node->id].is_part = false;
+        for (size_t j = 0; verdicts[node->id].reach == REACH_LOCAL && j < node->inputs.count; j++)
+            add_part(placement, verdicts, node->inputs.items[j]);
+    }
+    add_part(placement, verdicts, placement->root);
+}
+
+// Readies a plan that reads no table to be sent to a database: if it reads files, or the dialect cannot
+// compute it, its result is sent instead. Returns what stands in the way even of that.
+static const char *make_sendable(Placement *placement, Verdict *verdicts, const Database *database,
+                                 Plan *node) {
     Ir *ir = placement->engine->ir;
     Plans nodes = plan_nodes(placement->arena, node);
     size_t clear = 0;
-    while (clear < nodes.count && !obstacle(placement, database, nodes.items[clear]))
+    while (clear < nodes.count && nodes.items[clear]->kind != PLAN_SCAN &&
+           !obstacle(placement, database, nodes.items[clear]))
         clear++;
     Table *rows = NEW(placement->arena, Table);
-    if (clear == nodes.count || !local_run(ir, node, NULL, placement->arena, rows))
+    Placement inner = {placement->engine, placement->arena, node};
+    find_parts(&inner, verdicts);
+    if (clear == nodes.count || !execution_gather(&inner, placement->arena, rows))
         return NULL;
+    verdicts[node->id] = (Verdict){REACH_ANYWHERE, .aggregated = true};
     Plan result = plan_of_table(ir, placement->arena, rows);
     node->kind = PLAN_ROWS;
     node->inputs.count = 0;
@@ -45,13 +72,30 @@ static const char *make_sendable(Placement *placement, const Database *database,
     return obstacle(placement, database, node);
 }
 
-static Verdict judge(Placement *placement, const Verdict *verdicts, Plan *node, bool only_scans) {
+static Verdict judge_scan(const Source *source) {
+    if (source->file)
+        return (Verdict){REACH_ANYWHERE, .aggregated = true, .reads_csv = true};
+    return (Verdict){REACH_SQL, source->database, .reads_tables = !source->database->reads_files};
+}
+
+// Beside a table, whatever comes from files or from the script goes to that table's database.
+static bool is_sent(Verdict input, Verdict consumer) {
+    return input.reach == REACH_ANYWHERE || (consumer.reads_tables && !input.reads_tables);
+}
+
+static Verdict judge(Placement *placement, Verdict *verdicts, Plan *node, bool only_scans) {
     if (node->kind == PLAN_SCAN)
-        return (Verdict){REACH_SQL, node->source->database};
+        return judge_scan(node->source);
     Verdict verdict = {REACH_ANYWHERE, .aggregated = true};
-    const char *reason = NULL;
+    for (size_t i = 0; i < node->inputs.count; i++) {
+        verdict.reads_tables |= verdicts[node->inputs.items[i]->id].reads_tables;
+        verdict.reads_csv |= verdicts[node->inputs.items[i]->id].reads_csv;
+    }
+    const char *reason = verdict.reads_csv && !verdict.reads_tables ? "it reads a CSV file" : NULL;
     for (size_t i = 0; i < node->inputs.count; i++) {
         Verdict input = verdicts[node->inputs.items[i]->id];
+        if (is_sent(input, verdict))
+            continue;
         if (input.database && verdict.database && input.database != verdict.database)
             reason = "it combines rows from two databases";
         verdict.reach = input.reach > verdict.reach ? input.reach : verdict.reach;
@@ -64,8 +108,8 @@ static Verdict judge(Placement *placement, const Verdict *verdicts, Plan *node, 
     if (!reason)
         reason = only_scans ? "--local was given" : obstacle(placement, verdict.database, node);
     for (size_t i = 0; !reason && i < node->inputs.count; i++) {
-        if (verdicts[node->inputs.items[i]->id].reach == REACH_ANYWHERE)
-            reason = make_sendable(placement, verdict.database, node->inputs.items[i]);
+        if (is_sent(verdicts[node->inputs.items[i]->id], verdict))
+            reason = make_sendable(placement, verdicts, verdict.database, node->inputs.items[i]);
     }
     if (reason && !placement->reason) {
         placement->reason = reason;
@@ -73,14 +117,7 @@ static Verdict judge(Placement *placement, const Verdict *verdicts, Plan *node, 
         placement->place =
             node->span.file && node->kind != PLAN_PROJECT ? node->span : placement->engine->context->at;
     }
-    return reason ? (Verdict){REACH_LOCAL} : verdict;
-}
-
-static void add_part(Placement *placement, Verdict *verdicts, Plan *node) {
-    Verdict *verdict = &verdicts[node->id];
-    if (verdict->reach == REACH_SQL && !verdict->is_part)
-        PUSH(placement->arena, placement->parts, {node, verdict->database, verdict->aggregated});
-    verdict->is_part = true;
+    return reason ? (Verdict){REACH_LOCAL, .reads_tables = verdict.reads_tables} : verdict;
 }
 
 bool placement_plan(Placement *placement, Engine *engine, Arena *arena, const Query *query,
@@ -90,13 +127,9 @@ bool placement_plan(Placement *placement, Engine *engine, Arena *arena, const Qu
         return false;
     Plans nodes = plan_nodes(arena, placement->root);
     Verdict *verdicts = NEW_ARRAY(arena, Verdict, placement->root->id + 1);
-    for (size_t i = 0; i < nodes.count; i++) {
-        Plan *node = nodes.items[i];
-        verdicts[node->id] = judge(placement, verdicts, node, only_scans);
-        for (size_t j = 0; verdicts[node->id].reach == REACH_LOCAL && j < node->inputs.count; j++)
-            add_part(placement, verdicts, node->inputs.items[j]);
-    }
-    add_part(placement, verdicts, placement->root);
+    for (size_t i = 0; i < nodes.count; i++)
+        verdicts[nodes.items[i]->id] = judge(placement, verdicts, nodes.items[i], only_scans);
+    find_parts(placement, verdicts);
     return !context_failed(engine->context);
 }
 
@@ -107,6 +140,14 @@ Database *placement_home(const Placement *placement) {
 
 bool placement_is_split(const Placement *placement) {
     return placement->parts.count > 0 && !placement_home(placement);
+}
+
+bool placement_reads_tables(const Placement *placement) {
+    for (size_t i = 0; i < placement->parts.count; i++) {
+        if (!placement->parts.items[i].database->reads_files)
+            return true;
+    }
+    return false;
 }
 
 bool placement_reads(const Placement *placement, const Database *database) {

@@ -29,5 +29,7 @@ Database *placement_home(const Placement *placement);
 // Whether rows must leave a database to be computed on.
 bool placement_is_split(const Placement *placement);
 bool placement_reads(const Placement *placement, const Database *database);
+// Whether it reads any database but the one for files.
+bool placement_reads_tables(const Placement *placement);
 // The types of a node's outputs.
 const Type *output_types(Arena *arena, const Plan *node);

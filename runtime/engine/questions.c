@@ -64,6 +64,8 @@ static void read_limits(Batch *batch, const Expr *question) {
     batch->takes_riders = sources.count > 0;
     for (size_t i = 0; i < sources.count; i++) {
         const Database *database = sources.items[i]->database;
+        if (!database)
+            continue;
         // One question may take two columns on its way, as a mean does.
         if (database->driver->column_limit / 2 < batch->limit)
             batch->limit = database->driver->column_limit / 2;

@@ -103,7 +103,7 @@ bool sources_hold(Engine *engine, Sources sources) {
     int renewals = 0;
     for (size_t i = 0; ok && i < sources.count;) {
         const char *replaced = NULL;
-        ok = hold(source_tracked(sources.items[i]), scratch, &replaced);
+        ok = sources.items[i]->file || hold(source_tracked(sources.items[i]), scratch, &replaced);
         if (ok && replaced)
             ok = database_renew(sources.items[i]->database, str_of(replaced), renewals++);
         i = replaced ? 0 : i + 1;

@@ -15,12 +15,13 @@ typedef struct Tracked {
     bool pin_uncommitted; // a rollback would drop that copy
     bool irreplaceable;   // a rollback would take its rows away, pinned or not
     bool abandoned; // its copy was not live at the latest change, though that change itself may have read it
+    Strs paths;     // the Parquet files that it reads
     Source before_pin;
     // Under `compile`, the source as the printed SQL knows it: see `dry_run_turn_sources`.
     Source reverse;
 } Tracked;
 
-// Every Source of a run is made by `source_new`.
+// Every Source that has a database is made by `source_new`.
 static inline Tracked *source_tracked(const Source *source) {
     return (Tracked *)source;
 }

@@ -84,6 +84,8 @@ Value *file_open(Vm *vm, const char *path, OpenOptions options) {
         return NULL;
     if (file->writable && vm->backend->dry_run)
         return &file->base;
+    if (*access == 'w' && !os_will_change(vm, path, FILE_REWRITTEN))
+        return NULL;
     int flags = file->readable ? O_RDONLY
                                : O_WRONLY | O_CREAT |
                                      (*access == 'w'   ? O_TRUNC

@@ -1,6 +1,7 @@
 // Files and paths, for C code that takes them from a script.
 #pragma once
 
+#include "compiler/files.h"
 #include "compiler/python/value.h"
 
 // `open` and `input`.
@@ -14,6 +15,8 @@ const char *py_path(Vm *vm, Value *value);
 // What the system must be given for a script's path. `os.chdir` moves the script and not the process, so
 // every path that is opened goes through here. Passes NULL through.
 const char *os_locate(Vm *vm, const char *path);
+// To be called before a file or a folder is changed, so that the frames that read it keep their values.
+bool os_will_change(Vm *vm, const char *path, FileChange change);
 Value *py_new_path(Vm *vm, const char *path);
 // A variable of the script's environment, or NULL.
 const char *os_getenv(Vm *vm, const char *name);

@@ -134,9 +134,14 @@ Value *os_make_directory(Vm *vm, const Call *call) {
                : exception_raise_os(vm, cause, path);
 }
 
+bool os_will_change(Vm *vm, const char *path, FileChange change) {
+    Files *files = vm->backend->files;
+    return vm->backend->dry_run || !files || files->will_change(files, os_locate(vm, path), change);
+}
+
 Value *os_remove(Vm *vm, const Call *call) {
     const char *path = os_subject(vm, call);
-    if (!path)
+    if (!path || !os_will_change(vm, path, FILE_UNLINKED))
         return NULL;
     if (vm->backend->dry_run || (call->method->variant ? rmdir : unlink)(os_locate(vm, path)) == 0)
         return vm->none;
@@ -147,7 +152,7 @@ Value *os_remove(Vm *vm, const Call *call) {
 Value *os_rename(Vm *vm, const Call *call) {
     const char *from = py_path(vm, call->self ? call->self : arg_or_none(call, "src"));
     const char *to = py_path(vm, arg_or_none(call, call->self ? "target" : "dst"));
-    if (!from || !to)
+    if (!from || !to || !os_will_change(vm, from, FILE_UNLINKED) || !os_will_change(vm, to, FILE_UNLINKED))
         return NULL;
     if (!vm->backend->dry_run && rename(os_locate(vm, from), os_locate(vm, to)) != 0)
         return exception_raise_os(vm, errno, from);

@@ -78,7 +78,7 @@ static int remove_tree(Vm *vm, const char *path) {
 
 static Value *rmtree(Vm *vm, const Call *call) {
     const char *path = os_subject(vm, call);
-    if (!path)
+    if (!path || !os_will_change(vm, path, FILE_UNLINKED))
         return NULL;
     int cause = vm->backend->dry_run ? 0 : remove_tree(vm, path);
     return cause && !arg_bool(call, "ignore_errors") ? exception_raise_os(vm, cause, path) : vm->none;
@@ -128,6 +128,9 @@ static Value *copy_or_move(Vm *vm, const Call *call) {
         if (transfer == MOVE && path_type(vm, to, true))
             return py_raise(vm, "OSError", "Destination path '%s' already exists", to);
     }
+    if (transfer == MOVE &&
+        !(os_will_change(vm, from, FILE_UNLINKED) && os_will_change(vm, to, FILE_UNLINKED)))
+        return NULL;
     if (vm->backend->dry_run || (transfer == MOVE && rename(os_locate(vm, from), os_locate(vm, to)) == 0))
         return result;
     return copy_file(vm, from, to, transfer) ? result : NULL;

@@ -1,0 +1,78 @@
+#include "compiler/pandas/files/input.h"
+
+#include "compiler/python/exceptions.h"
+#include "compiler/python/modules/os.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_url(const char *path) {
+    size_t scheme = strspn(path, "abcdefghijklmnopqrstuvwxyz0123456789+");
+    return scheme && strncmp(path + scheme, "://", 3) == 0;
+}
+
+const char *input_path(Vm *vm, Value *source) {
+    const char *path = path_expand_user(vm, py_path(vm, source));
+    if (path && is_url(path)) {
+        refuse(vm->context, "reading from a URL");
+        context_hint(vm->context, "download the file first, and pass its path");
+    } else if (path && access(os_locate(vm, path), R_OK) != 0) {
+        exception_raise_os(vm, errno, path);
+    }
+    return py_failed(vm) ? NULL : path;
+}
+
+static bool choose_compression(Vm *vm, Value *compression, FileInput *input) {
+    if (compression && py_is_dict(compression))
+        compression = dict_get_str(vm, compression, STR("method"));
+    Str method = STR("");
+    if (compression && !py_is_none(compression) && !py_to_text(vm, compression, &method))
+        return false;
+    if (str_is(method, "infer")) {
+        const char *dot = input->path ? strrchr(input->name, '.') : NULL;
+        method =
+            dot && names_include("gz GZ bz2 zip ZIP xz zst tar", str_of(dot + 1)) ? str_of(dot + 1) : STR("");
+        if (str_ends_with(str_of(input->name), STR(".tar.gz")))
+            method = STR("tar");
+    }
+    input->gzip = method.length && names_include("gz GZ gzip", method);
+    if (input->gzip || method.length == 0)
+        return true;
+    refuse(vm->context, "reading a file with %.*s compression", STR_ARGS(method));
+    return context_hint(vm->context, "unpack it first; gzip is supported");
+}
+
+bool input_describe(Vm *vm, const Call *call, Value *source, FileInput *input) {
+    *input = (FileInput){"the text", .errors = arg(call, "encoding_errors")
+                                                   ? arg_str(call, "encoding_errors").bytes
+                                                   : "strict"};
+    bool is_bytes = true;
+    if (py_is_path(vm, source)) {
+        input->name = input_path(vm, source);
+        if (!input->name)
+            return false;
+        if (path_type(vm, input->name, true) == S_IFDIR)
+            return exception_raise_os(vm, EISDIR, input->name) != NULL;
+        input->path = os_locate(vm, input->name);
+    } else if (!py_find_attribute(vm, source, STR("read"))) {
+        return fail(vm->context, "ValueError", "Invalid file path or buffer object type: <class '%s'>",
+                    py_type_name(source));
+    } else if (!py_read_all(vm, source, &input->content, &is_bytes)) {
+        return false;
+    }
+    Str encoding = is_bytes && arg(call, "encoding") ? arg_str(call, "encoding") : STR("utf-8");
+    if (!names_include("utf-8 UTF-8 utf8 UTF8 utf_8 utf-8-sig UTF-8-SIG utf_8_sig", encoding))
+        input->encoding = encoding.bytes;
+    return choose_compression(vm, arg(call, "compression"), input);
+}
+
+Value *input_text(Vm *vm, const FileInput *input) {
+    Files *files = vm->backend->files;
+    Arena *scratch = arena_open_child(&vm->context->arena);
+    Str text;
+    Value *value = files->read_text(files, input, scratch, &text) ? py_str(vm, text) : NULL;
+    arena_close_child(scratch);
+    return value;
+}

@@ -1,0 +1,158 @@
+#include "runtime/engine/parquet.h"
+
+#include "runtime/engine/admission.h"
+#include "runtime/engine/execution.h"
+#include "runtime/engine/pin.h"
+#include "runtime/engine/questions.h"
+#include "runtime/engine/verify.h"
+#include "runtime/files/feed.h"
+#include "runtime/files/files.h"
+
+#include <string.h>
+
+// DuckDB takes a path for a pattern.
+static const char *quote_path(Arena *arena, Str path) {
+    Text pattern = {arena};
+    for (size_t i = 0; i < path.length; i++)
+        text_printf(&pattern, strchr("*?[", path.bytes[i]) ? "[%c]" : "%c", path.bytes[i]);
+    return quote_text(arena, text_str(&pattern));
+}
+
+// The script knows nothing of the database, so its errors become those that pandas raises.
+static bool blame_file(Context *context, const char *exception) {
+    if (context->error.status == STATUS_RAISED &&
+        str_starts_with(str_of(context->error.exception), STR("sqlalchemy")))
+        context->error.exception = exception;
+    return false;
+}
+
+static bool read_metadata(Database *database, ParquetRead *read, Arena *arena) {
+    Request request = {
+        str_of(arena_printf(arena, "SELECT decode(value) FROM parquet_kv_metadata(%s) WHERE key = 'pandas'",
+                            quote_path(arena, read->paths.items[0]))),
+        .types = (const Type[]){TYPE_TEXT}, .width = 1, .arena = arena};
+    if (!database_run(database, &request))
+        return false;
+    read->pandas_metadata = request.reply.rows.length ? column_text(request.reply.rows.columns, 0) : STR("");
+    return true;
+}
+
+const Source *parquet_open(Engine *engine, ParquetRead *read) {
+    Arena *arena = &engine->context->arena;
+    Database *database = database_for_files(engine);
+    if (!database)
+        return NULL;
+    Strs paths = {0};
+    Text sql = {arena};
+    text_add(&sql, "SELECT *, file_index::BIGINT AS downframe_file, file_row_number AS downframe_row FROM "
+                   "read_parquet([");
+    for (size_t i = 0; i < read->paths.count; i++) {
+        PUSH(arena, paths, str_copy(arena, read->paths.items[i]));
+        text_printf(&sql, "%s%s", i ? ", " : "", quote_path(arena, read->paths.items[i]));
+    }
+    text_add(&sql, "], hive_partitioning = false)");
+    Source source = {database, .sql = text_str(&sql), .order = ORDER_BY_KEY};
+    if (!read_metadata(database, read, arena) ||
+        !database->driver->describe_query(database->connection, source.sql, arena, &source.fields)) {
+        database_recover(database);
+        blame_file(engine->context, "ValueError");
+        return NULL;
+    }
+    for (size_t i = 0; i < source.fields.count; i++) {
+        Field *field = &source.fields.items[i];
+        if (sql_same_name(database->dialect, field->name, STR("file_index")) ||
+            sql_same_name(database->dialect, field->name, STR("file_row_number")))
+            refuse(engine->context, "a Parquet column named \"%.*s\"", STR_ARGS(field->name));
+        field->nullable = i + 2 < source.fields.count;
+        if (!field->nullable)
+            PUSH(arena, source.key, i);
+    }
+    Tracked *tracked = source_new(source, false);
+    tracked->paths = paths;
+    source_track(tracked);
+    return context_failed(engine->context) ? NULL : &tracked->source;
+}
+
+static bool reads_within(const Tracked *tracked, const char *real_path) {
+    for (size_t i = 0; !tracked->pinned && !tracked->source.stale && i < tracked->paths.count; i++) {
+        if (path_is_within(tracked->paths.items[i].bytes, real_path))
+            return true;
+    }
+    return false;
+}
+
+bool parquet_keep(Engine *engine, const char *real_path) {
+    Arena *scratch = engine_scratch(engine);
+    bool ok = true;
+    for (size_t i = 0; ok && i < engine->databases.count; i++) {
+        Database *database = engine->databases.items[i];
+        TrackedList affected = {0};
+        for (size_t j = 0; j < database->sources.count; j++) {
+            if (reads_within(database->sources.items[j], real_path))
+                PUSH(scratch, affected, database->sources.items[j]);
+        }
+        ok = affected.count == 0 || (pins_keep(database, affected) && database_commit(database));
+        for (size_t j = 0; ok && j < affected.count; j++)
+            affected.items[j]->source.stale = !affected.items[j]->pinned;
+    }
+    arena_close_child(scratch);
+    return ok;
+}
+
+// `rows` is a query whose columns have their IR types.
+static Str copy_statement(const Dialect *dialect, const ParquetWrite *write, Str rows, Arena *arena) {
+    Text sql = {arena};
+    text_add(&sql, "COPY (SELECT ");
+    for (size_t i = 0; i < write->fields.count; i++) {
+        const Field *field = &write->fields.items[i];
+        text_printf(&sql, "%s#%zu%s%s AS ", i ? ", " : "", i + 1, field->native_type ? "::" : "",
+                    field->native_type ? field->native_type : "");
+        sql_add_name(&sql, dialect, field->name);
+    }
+    text_printf(&sql,
+                " FROM (\n%.*s\n)) TO %s (FORMAT parquet, USE_TMP_FILE false, COMPRESSION %s, KV_METADATA "
+                "{pandas: %s})",
+                STR_ARGS(rows), quote_text(arena, str_of(write->path)), quote_text(arena, write->compression),
+                quote_text(arena, write->pandas_metadata));
+    return text_str(&sql);
+}
+
+static bool stream_placement(void *placement, Sink *sink) {
+    return execution_stream(placement, sink);
+}
+
+static bool copy_out(Placement *placement, Database *database, const ParquetWrite *write) {
+    Arena *arena = placement->arena;
+    Context *context = placement->engine->context;
+    if (placement_home(placement) == database) {
+        Str rows = sql_select(database_target(database, arena), placement->root);
+        Request request = {copy_statement(database->dialect, write, rows, arena), .arena = arena};
+        return database_run(database, &request) || blame_file(context, "OSError");
+    }
+    Feed feed = {copy_statement(database->dialect, write, STR("FROM " FEED_FUNCTION), arena),
+                 output_types(arena, placement->root), write->fields.count, stream_placement, placement};
+    return feed_run(context, &feed);
+}
+
+static bool verify_first(Placement *placement, const ParquetWrite *write) {
+    Table rows;
+    return !placement->engine->options->verify || placement->parts.count == 0 ||
+           (execution_gather(placement, placement->arena, &rows) &&
+            verify_rows(placement, &write->query, write->fields.items, &rows));
+}
+
+bool parquet_write(Engine *engine, const ParquetWrite *write) {
+    Database *database = database_for_files(engine);
+    Arena *scratch = engine_scratch(engine);
+    Placement placement;
+    bool ok = database &&
+              sql_check_names(database_target(database, scratch), (TableName){.name = STR("file")},
+                              write->fields) &&
+              questions_settle(engine, &write->query) &&
+              execution_plan(&placement, engine, scratch, &write->query, engine->options->local) &&
+              execution_prepare(&placement) && admit(&placement, FETCH_OUTPUT, NULL) &&
+              verify_first(&placement, write) && copy_out(&placement, database, write) &&
+              execution_finish(&placement, false);
+    arena_close_child(scratch);
+    return ok;
+}
