@@ -76,3 +76,8 @@ Value *input_text(Vm *vm, const FileInput *input) {
     arena_close_child(scratch);
     return value;
 }
+
+Value *module_call(Vm *vm, const char *module, const char *function, Arguments arguments) {
+    Value *imported = py_failed(vm) ? NULL : vm_import(vm, str_of(module));
+    return imported ? py_call_method_with(vm, imported, function, &arguments) : NULL;
+}

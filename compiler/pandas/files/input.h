@@ -9,3 +9,5 @@ const char *input_path(Vm *vm, Value *source);
 bool input_describe(Vm *vm, const Call *call, Value *source, FileInput *input);
 // All of its text, as a str.
 Value *input_text(Vm *vm, const FileInput *input);
+// `module.function(...)`. NULL if an error has been recorded, before or during the call.
+Value *module_call(Vm *vm, const char *module, const char *function, Arguments arguments);

@@ -3,7 +3,6 @@
 
 #include "compiler/python/vm.h"
 
-typedef VECTOR(Str) Strs;
 typedef VECTOR(Strs) Grid; // column by column
 
 typedef enum Justify {

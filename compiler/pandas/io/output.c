@@ -89,6 +89,7 @@ static bool open_file(Vm *vm, Output *output, char mode, bool gzip) {
         errno = EEXIST;
     } else if (mode == 'a' || is_stream) {
         descriptor = open(located, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+        output->real = located;
         output->started = exists && status.st_size > 0;
     } else if (!exists || access(located, W_OK) == 0) {
         output->real = path_real(vm, output->path);
@@ -122,7 +123,9 @@ Output *output_open(Vm *vm, const Call *call, Value *target) {
     output->errors = arg(call, "errors") ? arg_str(call, "errors").bytes : "strict";
     Str mode = arg(call, "mode") ? arg_str(call, "mode") : STR("w");
     bool gzip = false;
-    if (!output->path || !choose_compression(vm, arg(call, "compression"), output->path, &gzip))
+    // A writer that has no `mode` makes a binary format, whose compression is its own affair.
+    Value *compression = arg_exists(call, "mode") ? arg(call, "compression") : NULL;
+    if (!output->path || !choose_compression(vm, compression, output->path, &gzip))
         return NULL;
     if (strstr(output->path, "://"))
         refuse(vm->context, "writing to a URL");
@@ -159,8 +162,13 @@ bool output_write(Vm *vm, Output *output, Str text) {
     return !py_failed(vm);
 }
 
+const char *output_staging(const Output *output) {
+    return !output->file ? NULL : output->staging[0] ? output->staging : output->real;
+}
+
 Value *output_close(Vm *vm, Output *output) {
-    if (output->file && !py_failed(vm)) {
+    if (output->file && !py_failed(vm) &&
+        (!output->staging[0] || os_will_change(vm, output->path, FILE_UNLINKED))) {
         int closed = gzclose(output->file);
         output->file = NULL;
         if (closed != Z_OK || (output->staging[0] && rename(output->staging, output->real) != 0))

@@ -14,5 +14,8 @@ bool output_write(Vm *vm, Output *output, Str text);
 // Gives the text if there was no target, and otherwise None. If an error has been recorded, it leaves the
 // target as it was and gives NULL.
 Value *output_close(Vm *vm, Output *output);
+// For another writer to fill, in place of `output_write`: the file that `output_close` moves to the target.
+// NULL under `compile`.
+const char *output_staging(const Output *output);
 // All three steps.
 Value *output_all(Vm *vm, const Call *call, Value *target, Str text);
