@@ -99,10 +99,14 @@ static Dtype stored_dtype(const Field *field) {
         const char *name;
         Dtype dtype;
     } narrow[] = {
-        {"TINYINT", {DT_INT, 8}},          {"UTINYINT", {DT_INT, 8, true}},
-        {"SMALLINT", {DT_INT, 16}},        {"USMALLINT", {DT_INT, 16, true}},
-        {"INTEGER", {DT_INT, 32}},         {"UINTEGER", {DT_INT, 32, true}},
-        {"FLOAT", {DT_FLOAT, 32}},         {"UBIGINT", {DT_INT, 0, true}},
+        {"TINYINT", {DT_INT, 8}},
+        {"UTINYINT", {DT_INT, 8, true}},
+        {"SMALLINT", {DT_INT, 16}},
+        {"USMALLINT", {DT_INT, 16, true}},
+        {"INTEGER", {DT_INT, 32}},
+        {"UINTEGER", {DT_INT, 32, true}},
+        {"FLOAT", {DT_FLOAT, 32}},
+        {"UBIGINT", {DT_INT, 0, true}},
         {"TIMESTAMP_NS", {DT_DATETIME, .unit = "ns"}},
     };
     for (size_t i = 0; i < COUNT_OF(narrow); i++) {
@@ -119,10 +123,12 @@ static Col as_category(Vm *vm, const Frame *frame, Col col, Value *details) {
     if (ordered && !py_is_list(listed))
         col.expr = frame_check(
             vm, frame, col.expr, col.expr,
-            (Complaint){NULL, arena_printf(vm->heap, "the order of the categories of %s, in a Parquet file",
-                                           py_show(vm, col.label)),
+            (Complaint){NULL,
+                        arena_printf(vm->heap, "the order of the categories of %s, in a Parquet file",
+                                     py_show(vm, col.label)),
                         "leave the column out, or save it as text"});
-    return col_categorize(vm, frame, col, py_is_list(listed) ? categories_new(vm, items_of(listed), ordered) : NULL);
+    return col_categorize(vm, frame, col,
+                          py_is_list(listed) ? categories_new(vm, items_of(listed), ordered) : NULL);
 }
 
 static Col as_timedelta(Vm *vm, Col col, Dtype dtype) {
@@ -183,7 +189,9 @@ static Col partition_column(Vm *vm, const Dataset *dataset, Value *key, const Ex
         PUSH(vm->heap, choices, col_of_value(vm, value).expr);
     }
     py_to_values(vm, distinct, &values);
-    return (Col){key, ir_call(vm->ir, OP_CHOOSE, choices), {DT_CATEGORY, .categories = categories_new(vm, values, false)}};
+    return (Col){key,
+                 ir_call(vm->ir, OP_CHOOSE, choices),
+                 {DT_CATEGORY, .categories = categories_new(vm, values, false)}};
 }
 
 static Frame *frame_of_dataset(Vm *vm, const Dataset *dataset, const Source *source) {
@@ -193,7 +201,8 @@ static Frame *frame_of_dataset(Vm *vm, const Dataset *dataset, const Source *sou
     for (size_t i = 0; i < frame->columns.count; i++) {
         Col *col = &frame->columns.items[i];
         col->dtype = stored_dtype(&source->fields.items[i]);
-        *col = col_labelled(restore(vm, frame, *col, entry_for(vm, dataset, text_of(col->label))), col->label);
+        *col =
+            col_labelled(restore(vm, frame, *col, entry_for(vm, dataset, text_of(col->label))), col->label);
     }
     Value *key = NULL;
     Value *ignored = NULL;
@@ -203,14 +212,16 @@ static Frame *frame_of_dataset(Vm *vm, const Dataset *dataset, const Source *sou
 }
 
 static Value *comparison(Vm *vm, const Frame *frame, Value *filter) {
-    static const char *const methods[][2] = {{"=", "eq"}, {"==", "eq"}, {"!=", "ne"},   {"<", "lt"},       {"<=", "le"},
-                                             {">", "gt"}, {">=", "ge"}, {"in", "isin"}, {"not in", "isin"}};
+    static const char *const methods[][2] = {{"=", "eq"},  {"==", "eq"},   {"!=", "ne"},
+                                             {"<", "lt"},  {"<=", "le"},   {">", "gt"},
+                                             {">=", "ge"}, {"in", "isin"}, {"not in", "isin"}};
     Values parts = py_is_tuple(filter) || py_is_list(filter) ? items_of(filter) : NO_VALUES;
     for (size_t i = 0; parts.count == 3 && py_is_str(parts.items[1]) && i < COUNT_OF(methods); i++) {
         if (!str_is(text_of(parts.items[1]), methods[i][0]))
             continue;
         Value *series = &frame_series(vm, frame, col_plain(frame_column(vm, frame, parts.items[0])))->base;
-        Value *holds = py_failed(vm) ? NULL : py_call_method(vm, series, methods[i][1], VALUES(parts.items[2]));
+        Value *holds =
+            py_failed(vm) ? NULL : py_call_method(vm, series, methods[i][1], VALUES(parts.items[2]));
         if (str_is(text_of(parts.items[1]), "not in"))
             return py_unary(vm, PY_INVERT, holds);
         return holds ? py_binary(vm, PY_AND, holds, py_call_method(vm, series, "notna", NO_VALUES)) : NULL;
@@ -246,9 +257,11 @@ static void restore_range(Vm *vm, Frame *frame, Value *range) {
     Value *name = member(vm, range, "name");
     int64_t length = 0;
     if (!py_is_int(bounds[0]) || !py_is_int(bounds[1]) || !py_is_int(bounds[2]) || !int_of(bounds[2]) ||
-        (int_of(bounds[0]) == 0 && int_of(bounds[2]) == 1 && py_is_none(name)) || !frame_length(vm, frame, &length))
+        (int_of(bounds[0]) == 0 && int_of(bounds[2]) == 1 && py_is_none(name)) ||
+        !frame_length(vm, frame, &length))
         return;
-    if (length != int_of(py_length(vm, py_range(vm, int_of(bounds[0]), int_of(bounds[1]), int_of(bounds[2])))))
+    if (length !=
+        int_of(py_length(vm, py_range(vm, int_of(bounds[0]), int_of(bounds[1]), int_of(bounds[2])))))
         return;
     const Expr *steps = IR(ir, MULTIPLY, frame_position(vm, frame), ir_int(ir, int_of(bounds[2])));
     frame->index.items[0] = col_labelled(col_of(IR(ir, ADD, steps, ir_int(ir, int_of(bounds[0])))), name);
@@ -263,7 +276,8 @@ static void restore_labels(Vm *vm, const Dataset *dataset, Frame *frame) {
     if (!py_is_none(member(vm, levels.items[0], "name")))
         PUSH(vm->heap, frame->column_levels, member(vm, levels.items[0], "name"));
     int64_t number = 0;
-    for (size_t i = 0; str_is(text_member(vm, levels.items[0], "pandas_type"), "int64") && i < frame->columns.count; i++) {
+    for (size_t i = 0;
+         str_is(text_member(vm, levels.items[0], "pandas_type"), "int64") && i < frame->columns.count; i++) {
         if (number_parse_int(text_of(frame->columns.items[i].label), &number))
             frame->columns.items[i].label = py_int(vm, number);
     }
@@ -284,7 +298,8 @@ static Frame *arrange(Vm *vm, const Dataset *dataset, const Frame *whole, Value 
     for (size_t i = 0; i < labels.count; i++) {
         ptrdiff_t at = wanted ? cols_find(vm, whole->columns, labels.items[i]) : (ptrdiff_t)i;
         if (at < 0)
-            fail(vm->context, "ValueError", "No match for the column %s in the file", py_show(vm, labels.items[i]));
+            fail(vm->context, "ValueError", "No match for the column %s in the file",
+                 py_show(vm, labels.items[i]));
         else if (cols_find(vm, levels, labels.items[i]) < 0)
             PUSH(vm->heap, frame->columns, whole->columns.items[at]);
     }

@@ -4,6 +4,7 @@
 #include "compiler/pandas/io/io.h"
 #include "compiler/pandas/io/output.h"
 #include "compiler/pandas/registry.h"
+#include "compiler/python/modules/io.h"
 
 static const char *integer_type(Vm *vm, Dtype dtype) {
     const char *name = dtype.bits == 8    ? "TINYINT"
@@ -68,7 +69,8 @@ static bool add_field(Vm *vm, ParquetWrite *write, Value *name, Col col) {
     }
     DtypeKind kind = col_plain(col).dtype.kind;
     if (kind == DT_OBJECT || kind == DT_PERIOD || kind == DT_TIMEDELTA) {
-        refuse(vm->context, "writing the %s column %s to Parquet", dtype_name(vm, col.dtype), py_show(vm, name));
+        refuse(vm->context, "writing the %s column %s to Parquet", dtype_name(vm, col.dtype),
+               py_show(vm, name));
         return context_hint(vm->context, "convert it first, as with %s",
                             kind == DT_TIMEDELTA ? "dt.total_seconds()" : "astype(str)");
     }
@@ -91,7 +93,8 @@ static Value *describe_labels(Vm *vm, const Frame *frame) {
 static bool describe_frame(Vm *vm, const Frame *frame, bool with_index, ParquetWrite *write) {
     Cols cols = {0};
     for (size_t i = 0; i < frame->columns.count + (with_index ? frame->index.count : 0); i++) {
-        Col col = i < frame->columns.count ? frame->columns.items[i] : frame->index.items[i - frame->columns.count];
+        Col col =
+            i < frame->columns.count ? frame->columns.items[i] : frame->index.items[i - frame->columns.count];
         if (col.dtype.kind == DT_BOOL)
             col.dtype.doubt = NULL;
         PUSH(vm->heap, cols, object_unwrap(vm, col));
@@ -140,7 +143,7 @@ static Value *to_parquet(Vm *vm, const Call *call) {
     Output *output = output_open(vm, call, target);
     if (!output)
         return NULL;
-    write.path = output_staging(output);
+    write.path = output_staging(vm, output);
     if (write.path)
         vm->backend->files->write_parquet(vm->backend->files, &write);
     return output_close(vm, output);

@@ -89,7 +89,6 @@ static bool open_file(Vm *vm, Output *output, char mode, bool gzip) {
         errno = EEXIST;
     } else if (mode == 'a' || is_stream) {
         descriptor = open(located, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-        output->real = located;
         output->started = exists && status.st_size > 0;
     } else if (!exists || access(located, W_OK) == 0) {
         output->real = path_real(vm, output->path);
@@ -162,8 +161,10 @@ bool output_write(Vm *vm, Output *output, Str text) {
     return !py_failed(vm);
 }
 
-const char *output_staging(const Output *output) {
-    return !output->file ? NULL : output->staging[0] ? output->staging : output->real;
+const char *output_staging(Vm *vm, const Output *output) {
+    if (output->file && !output->staging[0])
+        refuse(vm->context, "writing this format to a pipe or a device");
+    return output->staging[0] ? output->staging : NULL;
 }
 
 Value *output_close(Vm *vm, Output *output) {

@@ -15,7 +15,7 @@ bool output_write(Vm *vm, Output *output, Str text);
 // target as it was and gives NULL.
 Value *output_close(Vm *vm, Output *output);
 // For another writer to fill, in place of `output_write`: the file that `output_close` moves to the target.
-// NULL under `compile`.
-const char *output_staging(const Output *output);
+// NULL on failure, and under `compile`.
+const char *output_staging(Vm *vm, const Output *output);
 // All three steps.
 Value *output_all(Vm *vm, const Call *call, Value *target, Str text);
