@@ -8,7 +8,7 @@ typedef struct Over {
     const Sql *filter; // may be NULL
     Sorting order;
     bool is_window;
-    Sqls partition;
+    Sqls partition; // for an aggregate, the keys of its groups
     bool is_framed; // false for functions such as `lag`, which take no frame
     Bounds bounds;
 } Over;
@@ -82,6 +82,21 @@ enum {
     CAN_FILTER_FAST = 1 << 3,  // FILTER on many aggregates costs no more than CASE in their operands
 };
 
+// Common SQL that an engine does without. `lacks.h` and `ansi/` supply each by other means.
+enum {
+    LACKS_FULL_JOIN = 1 << 0,
+    LACKS_NULLS_LAST = 1 << 1,
+    LACKS_FILTER = 1 << 2,
+    LACKS_VALUES = 1 << 3,         // as the body of a CTE
+    LACKS_LIMIT = 1 << 4,          // it has OFFSET n ROWS FETCH FIRST n ROWS ONLY
+    LACKS_EMPTY_GROUP = 1 << 5,    // GROUP BY ()
+    LACKS_COLUMN_ALIASES = 1 << 6, // after a call in FROM, so IDIOM_RANGE and IDIOM_UNNEST name their own
+    LACKS_VARYING_LAG = 1 << 7,    // a count of rows that is no constant
+    LACKS_SUBQUERY_ORDER = 1 << 8, // it may drop a subquery's ORDER BY, unless a limit follows
+    // CREATE TABLE AS does not give columns the types of their casts, so a table is made and then filled.
+    LACKS_TYPED_CREATE_AS = 1 << 9,
+};
+
 // A SQLAlchemy type's generic name, and the dialect's.
 typedef struct Spelling {
     const char *generic;
@@ -107,12 +122,15 @@ struct Dialect {
 
     // These do not.
     unsigned capabilities;
+    unsigned lacks;
     char quote;
     size_t longest_name;                 // in bytes; 0 for no limit
     size_t most_columns;                 // of a table; likewise
     const char *const *reserved_columns; // ends in NULL; may be NULL
     const char *position_column;
-    const char *fence; // a clause that ends a select, and that the optimizer moves nothing across
+    const char *fence;          // a clause that ends a select, and that the optimizer moves nothing across
+    const char *no_limit;       // a LIMIT that keeps every row, where OFFSET needs one; may be NULL
+    const char *drop_temporary; // the words that drop a temporary table, if DROP TABLE would commit
     // The one way for a value, never a missing one or a list, to get into SQL.
     void (*add_literal)(Writer *writer, Text *out, Datum value);
     // Where CAST would cut a value that does not fit `type`, makes that an error. May be NULL.

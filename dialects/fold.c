@@ -1,5 +1,6 @@
 // Translates aggregates and windows, and spells their FILTER, ORDER BY and OVER clauses.
 #include "dialects/formula.h"
+#include "dialects/lacks.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -57,7 +58,8 @@ static const char *clauses_pattern(Writer *writer, const Over *over) {
 }
 
 const Sql *sql_fold(Writer *writer, Over over, const char *pattern, Sqls operands) {
-    const Sql *keys = sort_keys(writer, over.order);
+    filter_for_engine(writer, &over, &operands);
+    const Sql *keys = sort_keys(writer, sorting_for_engine(writer, over.order));
     Sqls all = {operands.items, operands.count};
     PUSH(writer->arena, all,
          fragment(writer, over.order.count && !over.is_window ? " ORDER BY $0" : "", SQLS(keys)));
@@ -101,7 +103,7 @@ static Over translate_over(Translation *translation, const Expr *expr) {
         .filter = fold->filter ? translate(translation, fold->filter) : NULL,
         .order = translate_order(translation, fold->order),
         .is_window = is_window,
-        .partition = translate_all(translation, fold->partition),
+        .partition = is_window ? translate_all(translation, fold->partition) : translation->group_keys,
         .is_framed = is_window && !(fold_info(fold->kind)->flags & WINDOW_ONLY),
         .bounds = fold->bounds,
     };

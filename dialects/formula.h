@@ -6,7 +6,8 @@
 // The formulas of one plan node. Start one as `{writer, {columns}}`.
 typedef struct Translation {
     Writer *writer;
-    Sqls inputs[2]; // what each slot stands for
+    Sqls inputs[2];  // what each slot stands for
+    Sqls group_keys; // of an AGGREGATE
     Map done;
     Sqls shared;
 } Translation;

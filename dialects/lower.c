@@ -1,6 +1,7 @@
 // Lays a plan out as selects. Each node joins its input's select where SQL allows, and starts a new one where
 // it does not.
 #include "dialects/block.h"
+#include "dialects/lacks.h"
 
 static Writer *writer_of(const Block *block) {
     return block->lowering->writer;
@@ -59,7 +60,7 @@ Block lower_source(Lowering *lowering, const Source *source) {
         PUSH(writer->arena, block.select->from, from);
     } else {
         block.select->kind = SELECT_RAW;
-        block.select->text = source->sql;
+        block.select->text = query_keeping_order(writer, source);
         block_close(&block);
     }
     // A view or a query may have a WHERE of its own.
@@ -155,13 +156,15 @@ static Block lower_rows(Lowering *lowering, const Plan *node) {
         PUSH(writer->arena, block.select->where, sql_literal(writer, datum_bool(false)));
     if (node->count <= 1)
         return block;
-    block.select->kind = SELECT_VALUES;
     for (int64_t row = 0; row < node->count && context_may_continue(ir_context(writer->ir)); row++)
-        PUSH(writer->arena, block.select->rows, sql_fill(writer, "($*)", literal_row(writer, node, row)));
+        select_add_row(writer, block.select, literal_row(writer, node, row));
     block.plan = node;
     block.name = node->name;
     block.span = node->span;
-    block_close(&block);
+    block_finish(&block);
+    if (block.select->members.count)
+        block.select->members.items[0]->outputs = block.select->outputs; // the first names the columns
+    block_read(&block, block.select);
     return block;
 }
 
@@ -259,6 +262,11 @@ static void lower_aggregate(Block *block, const Plan *node) {
     if (block->select->grouped || block->select->limited)
         block_close(block);
     Translation translation = translation_over(block);
+    for (size_t i = 0; i < node->keys.count; i++) {
+        const Sql *key = translate(&translation, node->keys.items[i]);
+        if (key->varies)
+            PUSH(writer->arena, translation.group_keys, key);
+    }
     Sqls outputs = translate_outputs(&translation, node);
     for (size_t i = 0; i < node->keys.count; i++) {
         if (!outputs.items[i]->is_direct)
@@ -283,7 +291,7 @@ static void lower_order(Block *block, const Plan *node) {
     if (block->select->limited)
         block_close(block);
     Translation translation = translation_over(block);
-    Sorting order = translate_order(&translation, node->order);
+    Sorting order = sorting_for_engine(writer, translate_order(&translation, node->order));
     Sqls keys = {0};
     for (size_t i = 0; i < order.count; i++)
         PUSH(writer->arena, keys, order.items[i].value);
@@ -515,6 +523,7 @@ static void share(Block *block) {
 }
 
 SqlQuery lower_plan(Writer *writer, const Plan *root) {
+    root = plan_without_full_joins(writer, root);
     Lowering lowering = lowering_new(writer);
     Plans nodes = plan_nodes(writer->arena, root);
     Map by_node = {0};

@@ -145,7 +145,7 @@ static void print_from(Printer *printer, const From *from, size_t indent) {
         text_add(printer->out, " AS ");
         print_name(printer, from->alias);
     }
-    if (from->columns.count)
+    if (from->columns.count && !(printer->dialect->lacks & LACKS_COLUMN_ALIASES))
         print_names(printer, from->columns);
     if (from->on) {
         text_add(printer->out, " ON ");
@@ -163,11 +163,16 @@ static void print_where(Printer *printer, Sqls conditions, size_t indent) {
     }
 }
 
-static void print_grouping(Printer *printer, const Select *select, size_t indent) {
+// It makes one row, though nothing in its list says so.
+static bool is_empty_group(const Select *select) {
     bool has_aggregate = false;
     for (size_t i = 0; i < select->outputs.count; i++)
         has_aggregate |= select->outputs.items[i].value->has_aggregate;
-    if (select->keys.count || !has_aggregate)
+    return select->grouped && !select->keys.count && !has_aggregate;
+}
+
+static void print_grouping(Printer *printer, const Select *select, size_t indent) {
+    if (select->keys.count || is_empty_group(select))
         begin_clause(printer, select->keys.count ? "GROUP BY" : "GROUP BY ()", indent);
     for (size_t i = 0; i < select->keys.count; i++) {
         begin_item(printer, i, select->keys.items[i]->width, indent + INDENT);
@@ -219,6 +224,8 @@ static void print_plain(Printer *printer, const Select *select, size_t indent) {
     printer->qualify = select->from.count > 1;
     text_add(printer->out, "SELECT");
     print_outputs(printer, select, indent);
+    if (printer->dialect->lacks & LACKS_EMPTY_GROUP && is_empty_group(select))
+        return;
     for (size_t i = 0; i < select->from.count; i++)
         print_from(printer, select->from.items[i], indent);
     print_where(printer, select->where, indent);
@@ -228,17 +235,26 @@ static void print_plain(Printer *printer, const Select *select, size_t indent) {
         print_order(printer, select, indent);
 }
 
+static void print_count(Printer *printer, const char *before, int64_t count, const char *after,
+                        size_t indent) {
+    begin_clause(printer, before, indent);
+    text_printf(printer->out, " %" PRId64 "%s", count, after);
+}
+
 static void print_limit(Printer *printer, const Select *select, size_t indent) {
-    if (select->limited && select->count >= 0) {
-        begin_clause(printer, "LIMIT ", indent);
-        text_printf(printer->out, "%" PRId64, select->count);
-    }
-    if (select->offset) {
-        begin_clause(printer, "OFFSET ", indent);
-        text_printf(printer->out, "%" PRId64, select->offset);
-    } else if (select->fenced && !(select->limited && select->count >= 0)) {
-        begin_clause(printer, printer->dialect->fence, indent);
-    }
+    const Dialect *dialect = printer->dialect;
+    bool has_count = select->limited && select->count >= 0;
+    bool fetches = dialect->lacks & LACKS_LIMIT;
+    if (has_count && !fetches)
+        print_count(printer, "LIMIT", select->count, "", indent);
+    else if (select->offset && dialect->no_limit)
+        begin_clause(printer, dialect->no_limit, indent);
+    if (select->offset)
+        print_count(printer, "OFFSET", select->offset, fetches ? " ROWS" : "", indent);
+    if (has_count && fetches)
+        print_count(printer, "FETCH FIRST", select->count, " ROWS ONLY", indent);
+    if (select->fenced && !has_count && !select->offset && dialect->fence)
+        begin_clause(printer, dialect->fence, indent);
 }
 
 static void print_select(Printer *printer, const Select *select, size_t indent) {

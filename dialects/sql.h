@@ -13,7 +13,8 @@ const char *dialect_name(const Dialect *dialect);
 // "runs locally, because ...".
 const char *sql_obstacle(Ir *ir, Arena *arena, const Dialect *dialect, const Plan *node);
 
-// Where and how statements are written. Those below have no final semicolon, and are empty on failure.
+// Where and how statements are written. Those below have no final semicolon, and are empty on failure. A
+// dialect may need several for one job, with semicolons between them.
 typedef struct SqlTarget {
     Ir *ir;
     Arena *arena;
@@ -32,6 +33,7 @@ Str sql_create_empty(SqlTarget target, TableName table, bool temporary, Fields f
 // A temporary copy of a source's stored columns, whose physical order is the source's order.
 Str sql_copy_source(SqlTarget target, TableName copy, const Source *source);
 Str sql_drop(SqlTarget target, TableName table, bool if_exists);
+Str sql_drop_temporary(SqlTarget target, TableName table, bool if_exists);
 Str sql_rename(SqlTarget target, TableName table, Str new_name);
 
 // The only ways for a name or a value to get into SQL.

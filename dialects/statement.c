@@ -1,5 +1,6 @@
 // Whole statements: queries, and those that make, fill, rename and drop tables.
 #include "dialects/block.h"
+#include "dialects/lacks.h"
 
 #include <string.h>
 
@@ -61,8 +62,17 @@ static void add_create(Draft *draft, TableName table, bool temporary) {
     sql_add_table(&draft->text, draft->target.dialect, table);
 }
 
+static Str one_after_another(SqlTarget target, Str first, Str second) {
+    return first.length && second.length
+               ? str_of(arena_printf(target.arena, "%.*s;\n%.*s", STR_ARGS(first), STR_ARGS(second)))
+               : STR("");
+}
+
 Str sql_create_as(SqlTarget target, TableName table, bool temporary, Fields fields,
                   const char *const *declared_types, const Plan *root) {
+    if (target.dialect->lacks & LACKS_TYPED_CREATE_AS)
+        return one_after_another(target, sql_create_empty(target, table, temporary, fields, declared_types),
+                                 sql_insert(target, table, fields, root));
     Draft draft = draft_open(target);
     SqlQuery query = lower_plan(&draft.writer, root);
     for (size_t i = 0; i < fields.count; i++) {
@@ -150,6 +160,7 @@ Str sql_copy_source(SqlTarget target, TableName copy, const Source *source) {
     lowering_avoid(&lowering, source);
     Block block = lower_source(&lowering, source);
     sort_as_source(&block, source);
+    block.select->order = sorting_for_engine(&draft.writer, block.select->order);
     block_finish(&block);
     for (size_t i = 0; i < source->fields.count; i++)
         block.select->outputs.items[i].alias = source->fields.items[i].name;
@@ -171,6 +182,15 @@ Str sql_rename(SqlTarget target, TableName table, Str new_name) {
     sql_add_table(&text, target.dialect, table);
     text_add(&text, " RENAME TO ");
     sql_add_name(&text, target.dialect, new_name);
+    return text_str(&text);
+}
+
+Str sql_drop_temporary(SqlTarget target, TableName table, bool if_exists) {
+    if (!target.dialect->drop_temporary)
+        return sql_drop(target, table, if_exists);
+    Text text = {target.arena};
+    text_printf(&text, "%s %s", target.dialect->drop_temporary, if_exists ? "IF EXISTS " : "");
+    sql_add_table(&text, target.dialect, table);
     return text_str(&text);
 }
 

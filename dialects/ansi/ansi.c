@@ -115,7 +115,7 @@ const Dialect dialect_ansi = {
     .rules =
         {
             [RULES_OPS] = {ansi_logic, ansi_number, ansi_text, ansi_time},
-            [RULES_FOLDS] = {ansi_folds},
+            [RULES_FOLDS] = {ansi_folds, ansi_groups},
             [RULES_IDIOMS] = {idioms},
             [RULES_READS] = {reads},
             [RULES_WRITES] = {writes},

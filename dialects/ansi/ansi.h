@@ -17,6 +17,7 @@ extern const Rule ansi_number[];
 extern const Rule ansi_text[];
 extern const Rule ansi_time[];
 extern const Rule ansi_folds[];
+extern const Rule ansi_groups[];
 
 void ansi_add_literal(Writer *writer, Text *out, Datum value);
 void ansi_add_hex(Text *out, Str bytes);
@@ -26,6 +27,9 @@ void ansi_add_hex(Text *out, Str bytes);
 const Sql *ansi_count(const Call *call, size_t index, int offset);
 // NumPy's linear interpolation, a fraction `part` of the way from `below` to `above`.
 const Sql *ansi_interpolate(Writer *writer, const Sql *below, const Sql *above, const Sql *part);
+
+// IDIOM_JOIN_SAME as two equalities, for an engine that cannot hash IS NOT DISTINCT FROM.
+const Sql *ansi_hashable_same(const Call *call);
 
 // Conditions for rules.
 bool operands_are_finite(const Call *call);

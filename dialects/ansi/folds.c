@@ -1,5 +1,6 @@
 // Aggregates and windows in standard SQL. What that lacks is built from several windows, one over another.
 #include "dialects/ansi/ansi.h"
+#include "dialects/lacks.h"
 
 bool is_aggregate(const Call *call) {
     return !call->over.is_window;
@@ -15,8 +16,16 @@ static bool is_unfiltered_window(const Call *call) {
     return call->over.is_window && !call->over.filter;
 }
 
-static bool is_window(const Call *call) {
-    return call->over.is_window;
+static bool can_reach_rows(const Call *call) {
+    return call->over.is_window && !dialect_lacks(call->writer, LACKS_VARYING_LAG);
+}
+
+static bool has_filter_to_move(const Call *call) {
+    return call->over.filter && dialect_lacks(call->writer, LACKS_FILTER);
+}
+
+static const Sql *build_count_passing(const Call *call) {
+    return sql_fold(call->writer, call->over, "count($0)$w", SQLS(sql_integer(call->writer, 1)));
 }
 
 const Sql *ansi_interpolate(Writer *writer, const Sql *below, const Sql *above, const Sql *part) {
@@ -34,23 +43,6 @@ static Over sorted_by(Writer *writer, Over over, Sorted key) {
     over.order = (Sorting){0};
     PUSH(writer->arena, over.order, key);
     return over;
-}
-
-// Numbers each partition's values in order, and picks the two that the quantile lies between.
-static const Sql *build_partition_quantile(const Call *call) {
-    Writer *writer = call->writer;
-    const Sql *value = call->args.items[0];
-    if (call->over.filter)
-        value = sql_case(writer, SQLS(call->over.filter, value));
-    Over whole = {.is_window = true, .partition = call->over.partition};
-    Over ascending = sorted_by(writer, whole, (Sorted){sql_apart(writer, value), .nullable = true});
-    const Sql *number = call_share(call, sql_fold(writer, ascending, "row_number()$w - 1", (Sqls){0}));
-    const Sql *count = call_share(call, sql_fold(writer, whole, "count($0)$w", SQLS(value)));
-    const Sql *place = SQL(writer, "($0 - 1) * $1", count, call->args.items[1]);
-    const char *pick = "max(CASE WHEN $1 <= $2 THEN $0 END)$w";
-    const Sql *below = sql_fold(writer, whole, pick, SQLS(value, number, place));
-    const Sql *above = sql_fold(writer, whole, pick, SQLS(value, number, SQL(writer, "$0 + 1", place)));
-    return ansi_interpolate(writer, below, above, SQL(writer, "$0 - floor($0)", place));
 }
 
 // Finds the number of the row that `chooser` picks among those that pass the filter, and reaches over to it.
@@ -98,6 +90,7 @@ static const Sql *build_lag(const Call *call) {
 }
 
 const Rule ansi_folds[] = {
+    {FOLD_COUNT_ROWS, .when = has_filter_to_move, .build = build_count_passing, .flags = WIDE},
     {FOLD_COUNT_ROWS, "count(*)$w", .flags = WIDE},
     {FOLD_COUNT, "count($0)$w", .flags = WIDE},
     {FOLD_COUNT_DISTINCT, "count(DISTINCT $0)$w", .flags = WIDE},
@@ -108,11 +101,10 @@ const Rule ansi_folds[] = {
     {FOLD_MEAN, "avg($0)$w", .flags = MAKES_NAN},
     {FOLD_MIN, "min($0)$w", .flags = COMPARES},
     {FOLD_MAX, "max($0)$w", .flags = COMPARES},
-    {FOLD_QUANTILE, .when = is_whole_partition, .build = build_partition_quantile, .flags = MAKES_NAN},
     {FOLD_FIRST, "first_value($0)$w", .when = is_unfiltered_window},
-    {FOLD_FIRST, .when = is_window, .build = build_first_passing},
+    {FOLD_FIRST, .when = can_reach_rows, .build = build_first_passing},
     {FOLD_LAST, "last_value($0)$w", .when = is_unfiltered_window},
-    {FOLD_LAST, .when = is_window, .build = build_last_passing},
+    {FOLD_LAST, .when = can_reach_rows, .build = build_last_passing},
     {FOLD_JOIN_TEXT, "string_agg($0, $1$o)$w"},
     {FOLD_COLLECT, "array_agg($0$o)$w"},
     {FOLD_ROW_NUMBER, "row_number()$w", .flags = WIDE},

@@ -43,6 +43,16 @@ static const Sql *build_choose(const Call *call) {
     return arms.count ? sql_case(writer, arms) : sql_literal(writer, datum_missing(call->expr->type));
 }
 
+const Sql *ansi_hashable_same(const Call *call) {
+    Writer *writer = call->writer;
+    Datum zero = {.type = call->args.items[0]->type};
+    if (type_is_held_as_text(zero.type))
+        zero.text = zero.type == TYPE_DECIMAL ? STR("0") : STR("");
+    const Sql *values = SQL(writer, "coalesce($0, $2) = coalesce($1, $2)", call->args.items[0],
+                            call->args.items[1], sql_literal(writer, zero));
+    return sql_all(writer, SQLS(values, sql_fill(writer, "($0 IS NULL) = ($1 IS NULL)", call->args)));
+}
+
 const Rule ansi_logic[] = {
     {OP_AND, .build = build_and},
     {OP_OR, .build = build_or},

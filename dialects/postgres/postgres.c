@@ -57,17 +57,8 @@ static const Sql *check_fit(Writer *writer, const Sql *value, const char *type) 
     return value;
 }
 
-// IS NOT DISTINCT FROM can be neither hashed nor merged, but these two equalities can.
-static const Sql *build_join_same(const Call *call) {
-    Writer *writer = call->writer;
-    Datum zero = {.type = call->args.items[0]->type};
-    if (zero.type == TYPE_OPAQUE || zero.type == TYPE_NULL)
-        return sql_fill(writer, "ARRAY[$0] = ARRAY[$1]", call->args);
-    if (type_is_held_as_text(zero.type))
-        zero.text = zero.type == TYPE_DECIMAL ? STR("0") : STR("");
-    const Sql *values = SQL(writer, "coalesce($0, $2) = coalesce($1, $2)", call->args.items[0],
-                            call->args.items[1], sql_literal(writer, zero));
-    return sql_all(writer, SQLS(values, sql_fill(writer, "($0 IS NULL) = ($1 IS NULL)", call->args)));
+static bool has_no_zero(const Call *call) {
+    return call->args.items[0]->type == TYPE_OPAQUE || call->args.items[0]->type == TYPE_NULL;
 }
 
 static const Rule logic[] = {
@@ -84,7 +75,8 @@ static const Rule idioms[] = {
     {IDIOM_UNORDERED, "$0 COLLATE \"default\"", TYPE_TEXT},
     {IDIOM_UNORDERED, "$0 COLLATE \"default\"", TYPE_TEXT_LIST},
     {IDIOM_DROP_NAN, "nullif($0, 'NaN')"},
-    {IDIOM_JOIN_SAME, .build = build_join_same},
+    {IDIOM_JOIN_SAME, "ARRAY[$0] = ARRAY[$1]", .when = has_no_zero},
+    {IDIOM_JOIN_SAME, .build = ansi_hashable_same},
     {IDIOM_FETCH, POSITION_AS_INTEGER, TYPE_POSITION},
     {IDIOM_REMAINDER, .build = postgres_remainder},
     {0},
