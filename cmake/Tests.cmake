@@ -1,10 +1,9 @@
 # The test programs. None is part of a plain build.
 
-if(DOWNFRAME_WITH_DUCKDB AND DOWNFRAME_WITH_POSTGRES)
-  file(GLOB runner_sources CONFIGURE_DEPENDS tests/runner/*.c)
-  add_executable(case_runner EXCLUDE_FROM_ALL ${runner_sources} compiler/base/arena.c compiler/base/text.c)
-  target_link_libraries(case_runner PRIVATE dependencies)
-endif()
+file(GLOB runner_sources CONFIGURE_DEPENDS tests/runner/*.c)
+add_executable(case_runner EXCLUDE_FROM_ALL ${runner_sources} compiler/base/arena.c compiler/base/text.c
+                                            compiler/base/sql_text.c)
+target_link_libraries(case_runner PRIVATE dependencies)
 
 pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
 if(CMOCKA_FOUND)

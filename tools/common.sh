@@ -12,6 +12,10 @@ quietly() {
     output=$("$@" 2>&1) || fail "$* failed:"$'\n'"$output"
 }
 
+new_password() {
+    od -An -N12 -tx1 /dev/urandom | tr -d ' \n'
+}
+
 # have_packages PACKAGE...: whether dpkg has them all.
 have_packages() {
     local package

@@ -18,7 +18,7 @@ postgres_start() {
     [[ -x $postgres_programs/initdb ]] || return 0
 
     local password port attempt
-    password=$(od -An -N12 -tx1 /dev/urandom | tr -d ' \n')
+    password=$(new_password)
     postgres_folder=$(mktemp -d -t downframe-postgres-XXXXXX)
     echo "$password" >"$postgres_folder/password"
     ((EUID != 0)) || chown -R nobody "$postgres_folder"

@@ -3,12 +3,22 @@
 set -euo pipefail
 shopt -s nullglob
 source tools/common.sh
-source tools/postgres.sh
+source tools/servers.sh
+
+# The servers to start, and the engines that each build's cases run on. ENGINE/N is a fixed one in N of them.
+servers=(postgres)
+engines=duckdb,postgres,local
+sanitized_engines=duckdb,postgres,local
+case ${1:-} in
+'') ;;
+--all) ;;
+*) fail "usage: ./dev test [--all]" ;;
+esac
 
 readonly EXIT_SKIPPED=77 SECONDS_ALLOWED=300
 passed=0 failed=0 skipped=0
 log=$(mktemp)
-trap 'rm -f "$log"; postgres_stop' EXIT
+trap 'rm -f "$log"; servers_stop' EXIT
 
 # A sanitizer's own status would be 1, which is also how a script that raises ends.
 # Short allocation stacks make each start quicker.
@@ -53,7 +63,7 @@ run_cli_tests() {
 }
 
 run_cases() {
-    build/case_runner --binary "$1/downframe" --on duckdb,postgres,local --hide-pending | tee "$log" |
+    build/case_runner --binary "$1/downframe" --on "$2" --hide-pending | tee "$log" |
         sed '$s/^/script cases: /' || true
     if [[ $(tail -n 1 "$log") =~ ^([0-9]+)\ passed,\ ([0-9]+)\ failed,\ ([0-9]+)\ skipped$ ]]; then
         passed=$((passed + BASH_REMATCH[1]))
@@ -64,30 +74,24 @@ run_cases() {
     fi
 }
 
+# run_tests FOLDER ENGINES
 run_tests() {
     echo "dev: testing $1/ (after $SECONDS s)" >&2
     run_unit_tests "$1"
     run_cli_tests "$1"
-    run_cases "$1"
+    run_cases "$1" "$2"
 }
 
 need libcmocka-dev
 configure build
-if [[ ! ${DOWNFRAME_TEST_POSTGRES:-} ]]; then
-    postgres_start fsync=off synchronous_commit=off full_page_writes=off
-    if [[ $postgres_url ]]; then
-        export DOWNFRAME_TEST_POSTGRES=$postgres_url
-    else
-        echo "dev: PostgreSQL is not installed, so its tests are skipped" >&2
-    fi
-fi
+servers_start "${servers[@]}"
 
 compile build all unit_tests case_runner
-run_tests build
+run_tests build "$engines"
 
 configure build-sanitize -DDOWNFRAME_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug '-DCMAKE_C_FLAGS_DEBUG=-O0 -g1'
 compile build-sanitize all unit_tests
-run_tests build-sanitize
+run_tests build-sanitize "$sanitized_engines"
 
 echo "dev: done after $SECONDS s" >&2
 echo "$passed passed, $failed failed, $skipped skipped"

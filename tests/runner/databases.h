@@ -1,25 +1,28 @@
-// Gives each case a database that holds tables.sql and nothing else. This talks to the engines directly,
-// so that a fault in downframe cannot spoil the tables it is tested on.
+// Gives each case a database that holds tables.sql and nothing else.
+//
+// The statements go as they are through the downframe that was built beside the runner, so any engine that it
+// connects to can be loaded. A fault on the way would show as a difference from what pandas printed.
 #pragma once
 
-#include "compiler/base/text.h"
+#include "tests/runner/engines.h"
 
-#include <libpq-fe.h>
+typedef enum Wear {
+    WEAR_ABSENT, // not made yet
+    WEAR_NONE,
+    WEAR_SCRATCH, // it may have the tables scratch and scratch2
+    WEAR_ANY,
+} Wear;
 
-// The bytes of a DuckDB file made at `path` by `tables_sql`.
-Str image_build(Arena *arena, const char *path, Str tables_sql);
-
-// A PostgreSQL database of one worker's own.
+// One worker's database on one engine.
 typedef struct Sandbox {
     Arena *arena;
+    const Engine *engine;
     Str tables_sql;
-    const char *server; // the URL through which it is made and dropped
-    const char *name;
-    const char *url;
-    PGconn *connection; // NULL until it is first needed
-    bool clean;
+    const char *folder; // the worker's own, which lasts
+    Wear wear;
+    Str image; // the bytes of an embedded engine's file
 } Sandbox;
 
 // Makes or restores the database, for one run of `program`. Returns its URL.
-const char *sandbox_prepare(Sandbox *sandbox, Str program);
+const char *sandbox_prepare(Sandbox *sandbox, Arena *arena, Str program, const char *case_folder);
 void sandbox_drop(Sandbox *sandbox);

@@ -8,8 +8,6 @@
 #include <string.h>
 #include <zlib.h>
 
-const char *const mode_names[MODE_COUNT] = {"duckdb", "postgres", "local"};
-
 static const char prelude[] = "import os\n"
                               "import numpy as np\n"
                               "import pandas as pd\n"
@@ -24,15 +22,12 @@ typedef struct Block {
     Str body;
 } Block;
 
-Mode mode_named(Str name) {
-    for (Mode mode = 0; mode < MODE_COUNT; mode++)
-        if (str_is(name, mode_names[mode]))
-            return mode;
-    die("\"%.*s\" is none of duckdb, postgres and local", STR_ARGS(name));
-}
-
-bool case_runs_in(const Case *test, Mode mode) {
-    return !test->refused || mode != MODE_LOCAL;
+// A refusal is about running in a database, so it is not tried under --local. Other engines are held only to
+// what DuckDB passes.
+bool case_runs_in(const Case *test, const Engine *engine) {
+    if (engine->strict)
+        return !test->refused || !engine_computes_locally(engine);
+    return test->uses_database && !test->refused && !test->pending[0];
 }
 
 static Str take_to_heading(Str *rest) {
@@ -122,7 +117,10 @@ static void read_topic(Suite *suite, const char *path) {
     Block block;
     while (take_block(&rest, &block)) {
         Case test = {.name = arena_printf(arena, "%.*s/%.*s", STR_ARGS(topic), STR_ARGS(block.name)),
+                     .topic = str_copy(arena, topic),
                      .program = build_program(suite, block.body)};
+        Str own = str_slice(test.program, strlen(prelude), test.program.length);
+        test.uses_database = uses_variable(own, STR("con")) || str_find(own, STR("DB_URL"), 0) >= 0;
         for (Str tag = take_word(&block.words); tag.length > 0; tag = take_word(&block.words)) {
             test.local |= str_is(tag, "local");
             test.refused |= str_is(tag, "refused");
@@ -132,24 +130,34 @@ static void read_topic(Suite *suite, const char *path) {
     }
 }
 
-static void mark_pending(Case *test, Str modes) {
-    for (Mode mode = 0; mode < MODE_COUNT; mode++)
-        test->pending[mode] |= modes.length == 0 && case_runs_in(test, mode);
-    for (Str word = take_word(&modes); word.length > 0; word = take_word(&modes))
-        test->pending[mode_named(word)] = true;
+static void mark_pending(Case *test, Str names) {
+    for (const Engine *engine = engines; engine->name; engine++)
+        test->pending[engine_number(engine)] |= !names.length && engine->strict && case_runs_in(test, engine);
+    for (Str word = take_word(&names); word.length > 0; word = take_word(&names))
+        test->pending[engine_number(engine_named(word))] = true;
 }
 
-static const char *pending_path(const Suite *suite, const char *folder) {
-    return arena_printf(suite->arena, "%s/scripts/pending.txt", folder);
+// The engines come before a colon, and the reason after it.
+static void mark_listed(Case *test, Str line) {
+    Str names = take_until(&line, ':');
+    if (!line.length)
+        die("refused.txt gives no reason for %s", test->name);
+    for (Str word = take_word(&names); word.length > 0; word = take_word(&names))
+        test->listed[engine_number(engine_named(word))] = true;
 }
 
-static void read_pending(Suite *suite, const char *folder) {
-    for (Str rest = file_read(suite->arena, pending_path(suite, folder)); rest.length > 0;) {
+static const char *list_path(const Suite *suite, const char *folder, const char *name) {
+    return arena_printf(suite->arena, "%s/scripts/%s.txt", folder, name);
+}
+
+// Each line of a list starts with a case's name.
+static void read_list(Suite *suite, const char *path, void (*mark)(Case *test, Str rest)) {
+    for (Str rest = file_read(suite->arena, path); rest.length > 0;) {
         Str line = take_until(&rest, '\n');
         Str name = take_word(&line);
         for (size_t i = 0; i < suite->cases.count; i++)
             if (str_is(name, suite->cases.items[i].name))
-                mark_pending(&suite->cases.items[i], line);
+                mark(&suite->cases.items[i], line);
     }
 }
 
@@ -161,7 +169,8 @@ Suite suite_read(Arena *arena, const char *folder) {
     for (size_t i = 0; i < found.gl_pathc; i++)
         read_topic(&suite, found.gl_pathv[i]);
     globfree(&found);
-    read_pending(&suite, folder);
+    read_list(&suite, list_path(&suite, folder, "pending"), mark_pending);
+    read_list(&suite, list_path(&suite, folder, "refused"), mark_listed);
     return suite;
 }
 
@@ -173,14 +182,14 @@ void suite_write_pending(const Suite *suite, const char *folder) {
         const Case *test = &suite->cases.items[i];
         Text modes = {suite->arena};
         bool everywhere = true;
-        for (Mode mode = 0; mode < MODE_COUNT; mode++) {
-            if (test->pending[mode])
-                text_printf(&modes, " %s", mode_names[mode]);
-            else if (case_runs_in(test, mode))
+        for (const Engine *engine = engines; engine->name; engine++) {
+            if (test->pending[engine_number(engine)])
+                text_printf(&modes, " %s", engine->name);
+            else if (case_runs_in(test, engine))
                 everywhere = false;
         }
         if (modes.length > 0)
             text_printf(&list, "%s%s\n", test->name, everywhere ? "" : text_str(&modes).bytes);
     }
-    file_write(pending_path(suite, folder), text_str(&list));
+    file_write(list_path(suite, folder, "pending"), text_str(&list));
 }

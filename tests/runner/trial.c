@@ -3,80 +3,43 @@
 
 #include "tests/runner/compare.h"
 #include "tests/runner/files.h"
+#include "tests/runner/process.h"
 
-#include <errno.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 enum {
     EXIT_RAISED = 1,
     EXIT_REFUSED = 3,
-    EXIT_NOT_STARTED = 127
-};
-enum {
-    SECONDS_ALLOWED = 60,
-    FILE_BYTES_ALLOWED = 1 << 28
 };
 
-typedef struct Outcome {
-    int status; // as `waitpid` gives it
-    Str printed;
-    Str errors;
-} Outcome;
-
-static const char *path_in(Arena *arena, const Worker *worker, const char *name) {
-    return arena_printf(arena, "%s/%s", worker->folder, name);
-}
-
-static const char *prepare_database(Arena *arena, Worker *worker, const Case *test, Mode mode) {
-    if (mode == MODE_POSTGRES)
-        return sandbox_prepare(&worker->postgres, test->program);
-    const char *path = path_in(arena, worker, "cases.duckdb");
-    file_write(path, worker->duckdb_image);
-    return arena_printf(arena, "duckdb:///%s", path);
-}
-
-// In the child. The limits outlast `execv`, and stop a case that never ends.
-static _Noreturn void start(const char *folder, const char *url, const char **arguments) {
-    alarm(SECONDS_ALLOWED);
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){FILE_BYTES_ALLOWED, FILE_BYTES_ALLOWED});
-    if (chdir(folder) == 0 && setenv("DB_URL", url, true) == 0 && freopen("/dev/null", "r", stdin) &&
-        freopen("../stdout", "w", stdout) && freopen("../stderr", "w", stderr))
-        execv(arguments[0], (char *const *)arguments);
-    _exit(EXIT_NOT_STARTED);
-}
-
-static Outcome run(Arena *arena, Worker *worker, const Case *test, Mode mode) {
-    const char *arguments[5] = {worker->binary, "run"};
+static Outcome run(Arena *arena, Worker *worker, const Case *test, const Engine *engine, bool in_place) {
+    const char *arguments[6] = {worker->binary, "run"};
     size_t count = 2;
-    if (mode == MODE_LOCAL)
-        arguments[count++] = "--local";
-    else if (!test->local)
+    if (engine->option)
+        arguments[count++] = engine->option;
+    if (in_place)
         arguments[count++] = "--no-fallback";
     arguments[count] = "case.py";
 
-    const char *work = path_in(arena, worker, "work");
+    const char *work = arena_printf(arena, "%s/work", worker->folder);
     folder_make(worker->folder);
     folder_make(work);
-    file_write(path_in(arena, worker, "work/case.py"), test->program);
-    const char *url = prepare_database(arena, worker, test, mode);
-    pid_t child = fork();
-    if (child == 0)
-        start(work, url, arguments);
-    Outcome outcome;
-    if (child < 0 || waitpid(child, &outcome.status, 0) < 0)
-        die("cannot run %s: %s", worker->binary, strerror(errno));
-    outcome.printed = file_read(arena, path_in(arena, worker, "stdout"));
-    outcome.errors = file_read(arena, path_in(arena, worker, "stderr"));
+    file_write(arena_printf(arena, "%s/case.py", work), test->program);
+    const char *url =
+        sandbox_prepare(&worker->sandboxes[engine_number(engine)], arena, test->program, worker->folder);
+    Outcome outcome = process_run(arena, work, worker->folder, url, arguments);
     folder_remove(worker->folder);
     return outcome;
 }
 
+static bool exited_with(const Outcome *outcome, int code) {
+    return WIFEXITED(outcome->status) && WEXITSTATUS(outcome->status) == code;
+}
+
+// Returns what went wrong, or NULL.
 static const char *judge(Arena *arena, const Case *test, const Outcome *outcome) {
     const char *errors = outcome->errors.bytes;
     if (WIFSIGNALED(outcome->status) && WTERMSIG(outcome->status) == SIGALRM)
@@ -99,7 +62,39 @@ static const char *judge(Arena *arena, const Case *test, const Outcome *outcome)
     return difference ? arena_printf(arena, "wrong\n%s", difference) : NULL;
 }
 
-const char *trial_run(Arena *arena, Worker *worker, const Case *test, Mode mode) {
-    Outcome outcome = run(arena, worker, test, mode);
-    return judge(arena, test, &outcome);
+// By downframe, or by the engine itself where the SQL is the script's own.
+static Verdict judge_listed(Arena *arena, const Case *test, const Outcome *outcome) {
+    const char *fault = judge(arena, test, outcome);
+    if (!fault)
+        return (Verdict){RESULT_FAILED, "it passes now; take it out of refused.txt"};
+    bool is_refused =
+        exited_with(outcome, EXIT_REFUSED) ||
+        (exited_with(outcome, EXIT_RAISED) &&
+         compare_exception(STR("OperationalError ProgrammingError NotSupportedError"), outcome->errors));
+    return (Verdict){is_refused ? RESULT_REFUSED : RESULT_FAILED, fault};
+}
+
+static bool must_be_in_place(const Case *test, const Engine *engine) {
+    return engine->strict || (engine->in_place_topic && str_is(test->topic, engine->in_place_topic));
+}
+
+Verdict trial_run(Arena *arena, Worker *worker, const Case *test, const Engine *engine) {
+    bool is_listed = test->listed[engine_number(engine)];
+    bool in_place = !test->local && !is_listed && !engine_computes_locally(engine);
+    Outcome outcome = run(arena, worker, test, engine, in_place);
+    if (is_listed)
+        return judge_listed(arena, test, &outcome);
+    const char *obstacle = NULL;
+    if (in_place && !test->refused && !must_be_in_place(test, engine) &&
+        exited_with(&outcome, EXIT_REFUSED)) {
+        obstacle = outcome.errors.bytes;
+        in_place = false;
+        outcome = run(arena, worker, test, engine, false);
+    }
+    const char *fault = judge(arena, test, &outcome);
+    if (fault)
+        return (Verdict){RESULT_FAILED, fault};
+    if (test->refused)
+        return (Verdict){RESULT_REFUSED};
+    return (Verdict){in_place ? RESULT_IN_PLACE : RESULT_FELL_BACK, obstacle};
 }

@@ -1,0 +1,29 @@
+// The jobs of one run, and what their results add up to.
+#pragma once
+
+#include "tests/runner/trial.h"
+
+#include <stdatomic.h>
+
+typedef struct Job {
+    Case *test;
+    const Engine *engine;
+    Result result;
+} Job;
+
+// Lives in memory that the worker processes share. A topic's jobs are together.
+typedef struct Queue {
+    atomic_size_t next;
+    size_t count;
+    bool is_whole[MOST_ENGINES]; // every case is run there
+    Job jobs[];
+} Queue;
+
+static inline bool job_is_pending(const Job *job) {
+    return job->test->pending[engine_number(job->engine)];
+}
+
+// For each topic and engine, how many of the cases that use a database ran in place.
+void tally_print_table(const Queue *queue);
+// Ends with "N passed, N failed, N skipped". False if any failed.
+bool tally_summarize(const Queue *queue);
