@@ -148,9 +148,11 @@ static void lookups_and_cells_reduce(void **state) {
 
     const Rel *rows = ir_rows(ir, 2);
     const Expr *question = overall(f, f->scan, FOLD_MAX, f->id);
-    const Expr *column = IR(ir, CHOOSE, ir_position(ir, rows), question, data_of(f, rows, 4, 5));
+    const Expr *column = IR(ir, CHOOSE, data_of(f, rows, 0, 1), question, data_of(f, rows, 4, 5));
     assert_ptr_equal(ir_cell(ir, column, rows, 0), question);
     assert_ptr_equal(ir_cell(ir, column, rows, 1), ir_int(ir, 5));
+    const Expr *varying = data_of(f, rows, 4, 5);
+    assert_ptr_equal(ir_cell(ir, IR(ir, CHOOSE, ir_position(ir, rows), question, varying), rows, 1), varying);
     assert_null(ir_cell(ir, ir_window(ir, rows, (Fold){FOLD_SUM, EXPRS(column)}), rows, 0));
     assert_ptr_equal(ir_substitute(ir, IR(ir, ADD, f->id, f->count), EXPRS(f->count), EXPRS(ir_int(ir, 0))),
                      f->id);
