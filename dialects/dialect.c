@@ -18,6 +18,13 @@ const char *dialect_name(const Dialect *dialect) {
     return dialect->name;
 }
 
+const char *dialect_names(Arena *arena) {
+    Text names = {arena};
+    for (size_t i = 0; i < COUNT_OF(dialects); i++)
+        text_printf(&names, "%s%s", i ? ", " : "", dialects[i]->name);
+    return text_str(&names).bytes;
+}
+
 const char *dialect_type(const Dialect *dialect, Type type) {
     while (!dialect->types[type] && dialect->base)
         dialect = dialect->base;
@@ -31,7 +38,12 @@ const char *dialect_stored_type(const Dialect *dialect, const Field *field) {
         if (at->storages[field->storage])
             return at->storages[field->storage];
     }
-    return dialect_type(dialect, field->type == TYPE_POSITION ? TYPE_INT : field->type);
+    Type type = field->type == TYPE_POSITION ? TYPE_INT : field->type;
+    for (const Dialect *at = dialect; at; at = at->base) {
+        if (at->column_types[type])
+            return at->column_types[type];
+    }
+    return dialect_type(dialect, type);
 }
 
 const char *dialect_declared_type(Writer *writer, const char *generic) {

@@ -35,6 +35,8 @@ enum {
     NEEDS_KNOWN = 1 << 3,
     // An INT result is already 64 bits wide.
     WIDE = 1 << 4,
+    // A text result does not take its collation from an operand, so it gets IDIOM_BINARY.
+    NEW_TEXT = 1 << 5,
 };
 
 // The first rule that matches is used. It has one of `pattern`, `build` and `rewrite`.
@@ -56,6 +58,9 @@ typedef struct Rule {
 typedef enum Idiom {
     IDIOM_ORDERED,   // sorts as the IR says
     IDIOM_UNORDERED, // undoes that, for a result
+    IDIOM_BINARY,    // gives a text literal, or NEW_TEXT, the collation that the dialect reads all text in
+    IDIOM_KEY,       // of a group, a partition or a join: equal only where the IR says so
+    IDIOM_GIVE_UP, // stops the query with an error that quotes the text $0; $1 keeps it from being a constant
     IDIOM_DROP_NAN,
     IDIOM_JOIN_SAME, // two keys are equal or both missing, said so that the engine can hash them
     IDIOM_NULL,      // gives NULL its type
@@ -76,10 +81,11 @@ typedef enum RuleKind {
 } RuleKind;
 
 enum {
-    CAN_HINT_SHARING = 1 << 0, // [NOT] MATERIALIZED
-    CAN_HOLD_NUL = 1 << 1,     // in text
-    CAN_TELL_CASE = 1 << 2,    // quoted names that differ only in case are different
-    CAN_FILTER_FAST = 1 << 3,  // FILTER on many aggregates costs no more than CASE in their operands
+    CAN_HINT_SHARING = 1 << 0,  // [NOT] MATERIALIZED
+    CAN_HOLD_NUL = 1 << 1,      // in text
+    CAN_TELL_CASE = 1 << 2,     // quoted names that differ only in case are different
+    CAN_FILTER_FAST = 1 << 3,   // FILTER on many aggregates costs no more than CASE in their operands
+    CAN_SKIP_WIDENING = 1 << 4, // every integer and text computes in its widest type anyway
 };
 
 // Common SQL that an engine does without. `lacks.h` and `ansi/` supply each by other means.
@@ -95,6 +101,8 @@ enum {
     LACKS_SUBQUERY_ORDER = 1 << 8, // it may drop a subquery's ORDER BY, unless a limit follows
     // CREATE TABLE AS does not give columns the types of their casts, so a table is made and then filled.
     LACKS_TYPED_CREATE_AS = 1 << 9,
+    LACKS_COLUMN_CASTS = 1 << 10, // CAST does not take a column's type, but INSERT converts to it
+    LACKS_KEY_FORMULAS = 1 << 11, // it does not know a formula in the select list for the one in GROUP BY
 };
 
 // A SQLAlchemy type's generic name, and the dialect's.
@@ -117,6 +125,7 @@ struct Dialect {
     // These fall back on the base's. Each table of rules or spellings ends in {0}.
     const Rule *rules[RULE_KIND_COUNT][MOST_RULE_TABLES];
     const char *types[TYPE_COUNT];
+    const char *column_types[TYPE_COUNT]; // where they are not the `types` that CAST takes
     const char *storages[STORAGE_COUNT];
     const Spelling *spellings;
 
@@ -124,6 +133,7 @@ struct Dialect {
     unsigned capabilities;
     unsigned lacks;
     char quote;
+    const char *narrow_integer;          // if CAST does not take INTEGER
     size_t longest_name;                 // in bytes; 0 for no limit
     size_t most_columns;                 // of a table; likewise
     const char *const *reserved_columns; // ends in NULL; may be NULL
@@ -154,7 +164,12 @@ void add_quoted(Text *out, Str text, char quote);
 
 // Records why the dialect cannot do something, completing "runs locally, because ...". Returns a stand-in.
 const Sql *sql_decline(Writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
+// For what the engine computes exactly on most data. If a row reaches this, the statement stops with an error
+// that `sql_given_up` knows, and the plan runs locally. `reason` is short, and completes "because ...".
+const Sql *sql_give_up(Writer *writer, const char *reason, const Sql *operand);
 const Sql *sql_literal(Writer *writer, Datum value);
+// Without IDIOM_BINARY.
+const Sql *sql_bare_literal(Writer *writer, Datum value);
 const Sql *sql_text(Writer *writer, Str value);
 // Applies the rule for an Idiom or a Storage. The result has the type of the first operand.
 const Sql *sql_apply(Writer *writer, RuleKind kind, int key, Sqls operands);

@@ -107,6 +107,8 @@ static Over translate_over(Translation *translation, const Expr *expr) {
         .is_framed = is_window && !(fold_info(fold->kind)->flags & WINDOW_ONLY),
         .bounds = fold->bounds,
     };
+    for (size_t i = 0; is_window && i < over.partition.count; i++)
+        over.partition.items[i] = IDIOM(translation->writer, KEY, over.partition.items[i]);
     if (over.is_framed && over.bounds.kind == BOUNDS_RANGE) {
         const Sql *key = sql_widen(translation->writer, translate(translation, fold->order.items[0].value));
         over.order.count = 0;

@@ -16,6 +16,19 @@ const Sql *sql_decline(Writer *writer, const char *format, ...) {
     return sql_atom(writer, STR("NULL"));
 }
 
+#define GIVE_UP_MARK "run locally: "
+
+const Sql *sql_give_up(Writer *writer, const char *reason, const Sql *operand) {
+    Str message = str_of(arena_printf(writer->arena, GIVE_UP_MARK "%s.", reason));
+    return IDIOM(writer, GIVE_UP, sql_bare_literal(writer, datum_text(message)), operand);
+}
+
+Str sql_given_up(Str text) {
+    ptrdiff_t mark = str_find(text, STR(GIVE_UP_MARK), 0);
+    ptrdiff_t end = mark < 0 ? -1 : str_find(text, STR("."), (size_t)mark);
+    return end < 0 ? STR("") : str_slice(text, (size_t)mark + strlen(GIVE_UP_MARK), (size_t)end);
+}
+
 const Sql *sql_decline_call(const Call *call, const char *name) {
     Text what = {call->writer->arena};
     for (const char *at = name; *at; at++)
@@ -177,6 +190,8 @@ const Sql *rule_apply(const Rule *rule, Call *call) {
         result->may_fail = true;
         result->tainted = true;
     }
+    if (rule->flags & NEW_TEXT)
+        return IDIOM(writer, BINARY, result);
     if (rule->flags & COMPARES)
         return IDIOM(writer, UNORDERED, result);
     bool may_be_nan = lifted || (rule->flags & MAKES_NAN && expr->nullable);

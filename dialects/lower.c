@@ -269,7 +269,9 @@ static void lower_aggregate(Block *block, const Plan *node) {
     }
     Sqls outputs = translate_outputs(&translation, node);
     for (size_t i = 0; i < node->keys.count; i++) {
-        if (!outputs.items[i]->is_direct)
+        outputs.items[i] = IDIOM(writer, KEY, outputs.items[i]);
+        if (dialect_lacks(writer, LACKS_KEY_FORMULAS) ? !outputs.items[i]->from
+                                                      : !outputs.items[i]->is_direct)
             outputs.items[i] = sql_apart(writer, outputs.items[i]);
     }
     block_settle(block, outputs, true);
@@ -369,7 +371,7 @@ static void lower_join(Block *left, Block *right, const Plan *node) {
     Sqls right_keys = prepare_side(right, node->right_keys, false);
     Sqls matches = {0};
     for (size_t i = 0; i < left_keys.count; i++) {
-        Sqls pair = SQLS(left_keys.items[i], right_keys.items[i]);
+        Sqls pair = SQLS(IDIOM(writer, KEY, left_keys.items[i]), IDIOM(writer, KEY, right_keys.items[i]));
         bool both_nullable = node->keys.items[i]->nullable && node->right_keys.items[i]->nullable;
         PUSH(writer->arena, matches,
              both_nullable ? sql_apply(writer, RULES_IDIOMS, IDIOM_JOIN_SAME, pair)

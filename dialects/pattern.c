@@ -16,6 +16,9 @@ static const Operator operators[] = {
     {"IS", BINDS_COMPARISON},
     {"IN", BINDS_COMPARISON},
     {"LIKE", BINDS_COMPARISON},
+    {"GLOB", BINDS_COMPARISON},
+    {"REGEXP", BINDS_COMPARISON},
+    {"<=>", BINDS_COMPARISON},
     {"BETWEEN", BINDS_COMPARISON},
     {"=", BINDS_COMPARISON},
     {"<>", BINDS_COMPARISON},
@@ -29,6 +32,7 @@ static const Operator operators[] = {
     {"*", BINDS_PRODUCT},
     {"/", BINDS_PRODUCT},
     {"//", BINDS_PRODUCT},
+    {"DIV", BINDS_PRODUCT},
     {"%", BINDS_PRODUCT},
     {"COLLATE", BINDS_QUALIFIER},
     {"AT", BINDS_QUALIFIER},
@@ -116,7 +120,9 @@ static void add_operands(Reader *reader, const char *end, size_t first) {
 static void add_type(Reader *reader, const char *end, char letter) {
     static const Type types[] = {
         ['f'] = TYPE_FLOAT, ['i'] = TYPE_INT, ['s'] = TYPE_TIMESTAMP, ['t'] = TYPE_TEXT};
-    Str name = str_of(dialect_type(reader->writer->dialect, types[(size_t)letter]));
+    const Dialect *dialect = reader->writer->dialect;
+    const char *narrow = dialect->narrow_integer ? dialect->narrow_integer : "INTEGER";
+    Str name = str_of(letter == 'n' ? narrow : dialect_type(dialect, types[(size_t)letter]));
     end_piece(reader, end, NO_OPERAND, BINDS_NOT_AT_ALL);
     PUSH(reader->writer->arena, reader->pieces, (Piece){GAP_NONE, name, NO_OPERAND});
 }

@@ -8,10 +8,17 @@ typedef struct Dialect Dialect;
 // By SQLAlchemy's name, "postgresql"; NULL if there is none.
 const Dialect *dialect_find(Str name);
 const char *dialect_name(const Dialect *dialect);
+// All of them, between commas.
+const char *dialect_names(Arena *arena);
 
 // NULL if the dialect computes this node exactly, whatever its inputs. Otherwise why not, completing
 // "runs locally, because ...".
 const char *sql_obstacle(Ir *ir, Arena *arena, const Dialect *dialect, const Plan *node);
+
+// Some SQL stops with an error when it meets data that the engine cannot compute on exactly. Given the
+// error's message, or the statement, this is the reason, which completes "runs locally, because ...".
+// Otherwise empty.
+Str sql_given_up(Str text);
 
 // Where and how statements are written. Those below have no final semicolon, and are empty on failure. A
 // dialect may need several for one job, with semicolons between them.

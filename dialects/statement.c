@@ -42,6 +42,8 @@ Str sql_select(SqlTarget target, const Plan *root) {
 
 static const Sql *cast_whole(Writer *writer, const Sql *value, const char *type) {
     const Dialect *dialect = writer->dialect;
+    if (dialect->lacks & LACKS_COLUMN_CASTS)
+        return value;
     return sql_cast(writer, dialect->check_fit ? dialect->check_fit(writer, value, type) : value, type);
 }
 
@@ -200,7 +202,7 @@ bool sql_add_literal(SqlTarget target, Text *out, Datum value, Storage storage) 
         return true;
     }
     Writer writer = {target.ir, target.arena, target.dialect};
-    const Sql *literal = sql_stored(&writer, sql_literal(&writer, value), storage);
+    const Sql *literal = sql_stored(&writer, sql_bare_literal(&writer, value), storage);
     if (writer.obstacle)
         return refuse(ir_context(target.ir), "%s", writer.obstacle);
     // After a minus sign of the script's own, a negative number would start a comment.

@@ -139,7 +139,9 @@ const Sql *sql_cast(Writer *writer, const Sql *value, const char *type) {
 }
 
 const Sql *sql_widen(Writer *writer, const Sql *value) {
-    return value->narrow ? sql_cast(writer, value, dialect_type(writer->dialect, value->type)) : value;
+    if (!value->narrow || writer->dialect->capabilities & CAN_SKIP_WIDENING)
+        return value;
+    return sql_cast(writer, value, dialect_type(writer->dialect, value->type));
 }
 
 const Sql *sql_apart(Writer *writer, const Sql *value) {

@@ -21,7 +21,7 @@ static bool holds_nul(Datum value) {
            memchr(value.text.bytes, '\0', value.text.length);
 }
 
-const Sql *sql_literal(Writer *writer, Datum value) {
+const Sql *sql_bare_literal(Writer *writer, Datum value) {
     if (value.missing) {
         Sql *null = sql_atom(writer, STR("NULL"));
         null->type = value.type;
@@ -40,6 +40,11 @@ const Sql *sql_literal(Writer *writer, Datum value) {
     literal->narrow = value.type == TYPE_TEXT;
     literal->finite = value.type == TYPE_FLOAT && isfinite(value.real);
     return literal;
+}
+
+const Sql *sql_literal(Writer *writer, Datum value) {
+    const Sql *literal = sql_bare_literal(writer, value);
+    return value.type == TYPE_TEXT ? IDIOM(writer, BINARY, literal) : literal;
 }
 
 const Sql *sql_text(Writer *writer, Str value) {

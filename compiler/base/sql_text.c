@@ -1,4 +1,4 @@
-// A scanner for the lexical rules that PostgreSQL and DuckDB share.
+// A scanner for the lexical rules that PostgreSQL and DuckDB share, and for names in backticks.
 #include "compiler/base/sql_text.h"
 
 #include <ctype.h>
@@ -63,8 +63,8 @@ static SqlToken first_token(Str sql) {
     }
     if (str_starts_with(sql, STR("/*")))
         return (SqlToken){TOKEN_BLANK, {sql.bytes, block_comment_length(sql)}};
-    if (first == '\'' || first == '"')
-        return (SqlToken){first == '"' ? TOKEN_QUOTED_NAME : TOKEN_STRING,
+    if (first == '\'' || first == '"' || first == '`')
+        return (SqlToken){first == '\'' ? TOKEN_STRING : TOKEN_QUOTED_NAME,
                           {sql.bytes, quoted_length(sql, 0, false)}};
     if (tolower(first) == 'e' && byte_at(sql, 1) == '\'')
         return (SqlToken){TOKEN_STRING, {sql.bytes, quoted_length(sql, 1, true)}};
@@ -212,8 +212,9 @@ static bool is_random(Str sql) {
     SqlToken previous = {TOKEN_END};
     for (SqlToken token; take_solid(&sql, &token); previous = token) {
         if (sql_token_is(token, "(") &&
-            sql_token_is(previous, "random random_normal uuid uuidv4 uuidv7 gen_random_uuid uuid_generate_v4 "
-                                   "nextval clock_timestamp"))
+            sql_token_is(previous,
+                         "rand random random_normal uuid uuidv4 uuidv7 gen_random_uuid uuid_generate_v4 "
+                         "nextval clock_timestamp"))
             return true;
         if (sql_token_is(token, "tablesample") ||
             (sql_token_is(previous, "using") && sql_token_is(token, "sample")))

@@ -63,9 +63,8 @@ const Sql *ansi_count(const Call *call, size_t index, int offset) {
         int64_t count = constant->integer < -LARGEST_COUNT ? -LARGEST_COUNT : constant->integer;
         return sql_integer(writer, (count > LARGEST_COUNT ? LARGEST_COUNT : count) + offset);
     }
-    const Sql *count =
-        SQL(writer, "CASE WHEN $0 > $1 THEN $1 WHEN $0 < -$1 THEN -$1 ELSE CAST($0 AS INTEGER) END",
-            call->args.items[index], sql_integer(writer, LARGEST_COUNT));
+    const Sql *count = SQL(writer, "CASE WHEN $0 > $1 THEN $1 WHEN $0 < -$1 THEN -$1 ELSE CAST($0 AS $n) END",
+                           call->args.items[index], sql_integer(writer, LARGEST_COUNT));
     return offset ? SQL(writer, "$0 + $1", count, sql_integer(writer, offset)) : count;
 }
 
@@ -100,7 +99,7 @@ static const Rule reads[] = {
 static const Rule writes[] = {
     {STORED_INT8, "CAST($0 AS SMALLINT)"},
     {STORED_INT16, "CAST($0 AS SMALLINT)"},
-    {STORED_INT32, "CAST($0 AS INTEGER)"},
+    {STORED_INT32, "CAST($0 AS $n)"},
     {STORED_FLOAT32, "CAST($0 AS REAL)"},
     {STORED_DATE, "CAST($0 AS DATE)"},
     {STORED_INSTANT, "$0 AT TIME ZONE 'UTC'"},

@@ -53,7 +53,7 @@ static const Sql *pick_row(const Call *call, Over over, const char *chooser) {
     Over numbered = sorted_by(writer, over, (Sorted){number});
     const Sql *chosen =
         sql_fold(writer, over.bounds.kind == BOUNDS_RANGE ? over : numbered, chooser, SQLS(number));
-    return sql_fold(writer, unframed(numbered), "lag($0, CAST($1 - $2 AS INTEGER))$w",
+    return sql_fold(writer, unframed(numbered), "lag($0, CAST($1 - $2 AS $n))$w",
                     SQLS(call->args.items[0], number, chosen));
 }
 

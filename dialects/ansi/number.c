@@ -46,8 +46,8 @@ static const Sql *build_int_floor_divide(const Call *call) {
     const Sql *dividend = call->args.items[0];
     const Sql *divisor = nonzero_divisor(call);
     const Sql *quotient = IDIOM(writer, QUOTIENT, dividend, divisor);
-    const char *pattern = second_is_positive(call) ? "$2 - CAST($0 % $1 < 0 AS INTEGER)"
-                                                   : "$2 - CAST(sign($0 % $1) = -sign($1) AS INTEGER)";
+    const char *pattern = second_is_positive(call) ? "$2 - CAST($0 % $1 < 0 AS $n)"
+                                                   : "$2 - CAST(sign($0 % $1) = -sign($1) AS $n)";
     return SQL(writer, pattern, dividend, divisor, quotient);
 }
 
@@ -74,9 +74,9 @@ static const Sql *build_float_floor_divide(const Call *call) {
     Writer *writer = call->writer;
     const Sql *divisor = call->args.items[1];
 
-    const Sql *nearly = SQL(writer, "($0 - $2) / $3 - CAST($2 <> 0 AND ($2 < 0) <> ($1 < 0) AS INTEGER)",
+    const Sql *nearly = SQL(writer, "($0 - $2) / $3 - CAST($2 <> 0 AND ($2 < 0) <> ($1 < 0) AS $n)",
                             call->args.items[0], divisor, float_remainder(call), nonzero_divisor(call));
-    const Sql *whole = SQL(writer, "floor($0) + CAST($0 > floor($0) + 0.5 AS INTEGER)", nearly);
+    const Sql *whole = SQL(writer, "floor($0) + CAST($0 > floor($0) + 0.5 AS $n)", nearly);
     if (second_is_positive(call))
         return whole;
     const Sql *by_zero = call_translate(call, ir_call(writer->ir, OP_DIVIDE, call->exprs));
@@ -87,9 +87,9 @@ static const Sql *build_float_floor_divide(const Call *call) {
 #define LOGARITHM(name) "CASE WHEN $0 > 0 THEN " name "($0) WHEN $0 = 0 THEN -" INFINITY_SQL " END"
 
 const Rule ansi_number[] = {
-    {OP_TO_INT, "CAST($0 AS INTEGER)", TYPE_BOOL},
+    {OP_TO_INT, "CAST($0 AS $n)", TYPE_BOOL},
     {OP_TO_INT, "$0", TYPE_INT},
-    {OP_TO_FLOAT, "CAST(CAST($0 AS INTEGER) AS $f)", TYPE_BOOL},
+    {OP_TO_FLOAT, "CAST(CAST($0 AS $n) AS $f)", TYPE_BOOL},
     {OP_TO_FLOAT, "CAST($0 AS $f)", TYPE_INT},
     {OP_TO_FLOAT, "CAST($0 AS $f)", TYPE_DECIMAL},
     {OP_TO_DECIMAL, "CAST($0 AS DECIMAL(19, 0))"},

@@ -18,6 +18,7 @@ static const char help[] =
     "       downframe check   SCRIPT...                   list what is not supported\n"
     "\n"
     "  --db URL               redirect every connection: duckdb:///FILE, postgresql://...\n"
+    "  --dialect NAME         the SQL to write over ODBC, such as ansi (default: the server's)\n"
     "  --no-fallback          refuse to pull a table's rows out to compute on them\n"
     "  --fallback-limit ROWS  refuse to pull more rows than this (default 10000000)\n"
     "  --local                compute everything here; databases only hold the rows\n"
@@ -43,6 +44,7 @@ static const struct {
 
 enum {
     OPTION_DB = 256,
+    OPTION_DIALECT,
     OPTION_LOCAL,
     OPTION_VERIFY,
     OPTION_NO_FALLBACK,
@@ -55,6 +57,7 @@ enum {
 
 static const struct option long_options[] = {
     {"db", required_argument, NULL, OPTION_DB},
+    {"dialect", required_argument, NULL, OPTION_DIALECT},
     {"local", no_argument, NULL, OPTION_LOCAL},
     {"verify", no_argument, NULL, OPTION_VERIFY},
     {"no-fallback", no_argument, NULL, OPTION_NO_FALLBACK},
@@ -111,6 +114,9 @@ static bool take_option(int option, const char *word, Arguments *arguments, int 
     switch (option) {
     case OPTION_DB:
         options->database = optarg;
+        return true;
+    case OPTION_DIALECT:
+        options->dialect = optarg;
         return true;
     case OPTION_LOCAL:
         options->local = true;

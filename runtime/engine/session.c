@@ -1,5 +1,6 @@
 // The public API. Each call that allocates sets the landing, and runs in the C locale.
 #include "compiler/script.h"
+#include "dialects/sql.h"
 #include "runtime/drivers/url.h"
 #include "runtime/engine/engine.h"
 
@@ -133,6 +134,9 @@ static bool take_options(downframe_session *session, const void *argument) {
         return misuse(context, "the fallback limit is negative");
     if (options->threads > DOWNFRAME_MOST_THREADS)
         return misuse(context, "there may be at most %d threads", DOWNFRAME_MOST_THREADS);
+    const Dialect *dialect = options->dialect ? dialect_find(str_of(options->dialect)) : NULL;
+    if (options->dialect && !dialect)
+        return misuse(context, "there is no such dialect; there are %s", dialect_names(&context->arena));
     if (options->local && options->verify)
         return misuse(context, "--verify compares SQL with the local executor, so it cannot go with --local");
     Url url;
@@ -146,6 +150,7 @@ static bool take_options(downframe_session *session, const void *argument) {
         arena_exhausted(&context->arena);
     session->options = *options;
     session->options.database = session->database;
+    session->options.dialect = dialect ? dialect_name(dialect) : NULL;
     session->is_usable = true;
     return true;
 }

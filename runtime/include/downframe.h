@@ -49,6 +49,8 @@ typedef struct downframe_options {
     // A URL that takes the place of every connection the script opens. If NULL, the script's own are used,
     // and the default database is DuckDB in memory.
     const char *database;
+    // The SQL to write for ODBC connections, such as "ansi". If NULL, it follows the server's name.
+    const char *dialect;
     bool local;             // compute everything in this process; databases only supply and receive rows
     bool verify;            // compute each result both ways, and fail on a difference
     bool no_fallback;       // refuse to pull a table's rows out to compute on them
