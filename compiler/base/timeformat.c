@@ -42,6 +42,15 @@ bool timeformat_next(Str format, size_t *offset, TimeToken *token) {
     return true;
 }
 
+bool timeformat_has(Str format, const char *directives) {
+    TimeToken token;
+    for (size_t at = 0; timeformat_next(format, &at, &token);) {
+        if (token.directive && strchr(directives, token.directive))
+            return true;
+    }
+    return false;
+}
+
 const char *timeformat_expansion(char directive) {
     static const char *const expansions[128] = {
         ['c'] = "%a %b %e %H:%M:%S %Y",
@@ -259,7 +268,7 @@ static bool read_word(Scan *scan, TimeToken token) {
     case 'f':
         return read_fraction(scan, (size_t)scan->fraction_digits);
     case 'z':
-        return read_offset(scan, true);
+        return read_offset(scan, scan->fraction_digits != PANDAS_FRACTION_DIGITS);
     case 'Z':
         return read_name(scan, zones, 2, 0) >= 0;
     default:

@@ -12,6 +12,8 @@ typedef struct TimeToken {
 
 // Steps through a format, from `*offset` = 0. False at the end.
 bool timeformat_next(Str format, size_t *offset, TimeToken *token);
+// Whether the format has any of these directives.
+bool timeformat_has(Str format, const char *directives);
 // What a shorthand stands for, as "%H:%M:%S" for 'T'; NULL if the directive is none.
 const char *timeformat_expansion(char directive);
 // "January" for 1, and "Monday" for 0.
@@ -44,7 +46,12 @@ typedef enum TimeParse {
     TIME_BAD_FORMAT,   // a directive is unknown or is not supported
 } TimeParse;
 
-// As `datetime.strptime`. "%f" takes up to `fraction_digits` digits: 6 in Python, 9 in pandas.
+enum {
+    PANDAS_FRACTION_DIGITS = 9
+};
+
+// As `datetime.strptime`. "%f" takes up to `fraction_digits` digits: 6 in Python, and more in pandas, whose
+// "%z" also does without minutes.
 TimeParse timeformat_parse(Str format, Str text, int fraction_digits, ParsedTime *parsed);
 // As `datetime.fromisoformat`, for calendar dates: "2024-03-01", "20240301T0630", "2024-03-01 06:30:00.5Z".
 TimeParse timeformat_parse_iso(Str text, ParsedTime *parsed);

@@ -75,7 +75,7 @@ static const Directive directives[] = {
     {'f', PART_MICROSECOND, "[0-9]{1,9}", "CAST(rpad($0, 6, '0') AS INTEGER)"},
     {'a', PART_NONE, "mon|tue|wed|thu|fri|sat|sun"},
     {'A', PART_NONE, "monday|tuesday|wednesday|thursday|friday|saturday|sunday"},
-    {'z', PART_NONE, "z|[+-](?:2[0-3]|[01][0-9]):?[0-5][0-9]"},
+    {'z', PART_NONE, "z|[+-](?:2[0-3]|[01][0-9])(?::?[0-5][0-9])?"},
     {'Z', PART_NONE, "utc|gmt"},
 };
 

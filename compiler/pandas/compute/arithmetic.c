@@ -54,8 +54,13 @@ static Col compare(Vm *vm, Operator op, Col left, Col right) {
         right = time_coerce(vm, right, left.dtype);
     else if (dtype_is_time(right.dtype))
         left = time_coerce(vm, left, right.dtype);
-    bool comparable = cols_make_comparable(vm, &left, &right);
-    if (orders && (!comparable || left.dtype.kind == DT_OBJECT || left.expr->type == TYPE_OPAQUE))
+    // A date equals no datetime, not even its own midnight.
+    bool mixes_dates =
+        dtype_is_time(left.dtype) && dtype_is_time(right.dtype) && left.dtype.kind != right.dtype.kind;
+    bool comparable = (orders || !mixes_dates) && cols_make_comparable(vm, &left, &right);
+    bool are_clocks = (left.dtype.tags | right.dtype.tags) == 1U << TAG_CLOCK;
+    if (orders &&
+        (!comparable || (left.dtype.kind == DT_OBJECT && !are_clocks) || left.expr->type == TYPE_OPAQUE))
         return unsupported_operands(vm, op, left, right);
     const Expr *holds = comparable ? ir_call(ir, ops[op], EXPRS(left.expr, right.expr)) : ir_bool(ir, false);
     bool masked = left.dtype.masked || right.dtype.masked;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 // One for each ObjectTag.
-static const char letters[] = "bifstduh";
+static const char letters[] = "bifstduhc";
 
 enum {
     HANDLE_DIGITS = 9
@@ -56,8 +56,14 @@ static int64_t handle_of(Vm *vm, Value *value) {
     return handle;
 }
 
+Col object_of_clocks(Vm *vm, Col like, const Expr *text) {
+    return tagged(vm, like, TAG_CLOCK, text);
+}
+
 Col object_of_value(Vm *vm, Value *value) {
     Text cell = {vm->heap};
+    if (value->cls == &time_class && py_add_str(vm, &cell, value))
+        return object_of_clocks(vm, (Col){0}, ir_text(vm->ir, text_str(&cell)));
     text_printf(&cell, "%0*lld", HANDLE_DIGITS, (long long)handle_of(vm, value));
     if (py_failed(vm) || !py_add_str(vm, &cell, value))
         return col_failed(vm);
@@ -118,6 +124,7 @@ static Col cell_of_tag(Vm *vm, ObjectTag tag, const Expr *text) {
         return was_converted ? col_of(text->args.items[0]) : (Col){0};
     case TAG_DATE:
     case TAG_HANDLE:
+    case TAG_CLOCK:
         break;
     }
     return (Col){0};
@@ -147,6 +154,8 @@ Value *object_value(Vm *vm, Str cell) {
         Dtype dtype = {tag == TAG_DATE ? DT_DATE : DT_DATETIME};
         return moment ? value_of_datum(vm, datum_timestamp(((Moment *)moment)->micros), dtype) : NULL;
     }
+    case TAG_CLOCK:
+        return py_call_method(vm, py_class(vm, &time_class), "fromisoformat", VALUES(py_str(vm, text)));
     case TAG_HANDLE:
         break;
     }

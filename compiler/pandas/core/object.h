@@ -16,10 +16,13 @@ typedef enum ObjectTag {
     TAG_DATE,
     TAG_TIMEDELTA, // holds microseconds in place of its `str`
     TAG_HANDLE,
+    TAG_CLOCK, // a `datetime.time`; its text sorts as it does
 } ObjectTag;
 
 // Any column as a DT_OBJECT.
 Col object_wrap(Vm *vm, Col col);
+// Times of day, from their `str`.
+Col object_of_clocks(Vm *vm, Col like, const Expr *text);
 // A constant that holds any value.
 Col object_of_value(Vm *vm, Value *value);
 Value *object_value(Vm *vm, Str cell);
@@ -30,6 +33,7 @@ Col object_unwrap(Vm *vm, Col col);
 Col object_as_number(Vm *vm, Col col);
 // Whether each cell is of that kind.
 const Expr *object_has_tag(Vm *vm, Col col, ObjectTag tag);
-// The cells of that kind, with its dtype; missing elsewhere. Not for TAG_DATETIME, TAG_DATE or TAG_HANDLE.
+// The cells of that kind, with its dtype; missing elsewhere. Not for TAG_DATETIME, TAG_DATE, TAG_CLOCK or
+// TAG_HANDLE.
 Col object_cells(Vm *vm, Col col, ObjectTag tag);
 Col object_text(Vm *vm, const Frame *frame, Col col);

@@ -5,6 +5,7 @@
 #include "compiler/pandas/compute/compute.h"
 #include "compiler/pandas/core/object.h"
 #include "compiler/pandas/core/trace.h"
+#include "compiler/pandas/time/time.h"
 
 // A list that varies can be iterated, which no other Scalar may claim.
 static const Class list_scalar_class = {"scalar", "numpy", &scalar_class, .iterate = traced_iterate};
@@ -126,7 +127,7 @@ static bool is_quantity(const Value *value) {
     const Scalar *scalar = as_scalar(value);
     if (scalar)
         return dtype_is_numeric(scalar->col.dtype) || dtype_is_time(scalar->col.dtype);
-    return py_is_number(value);
+    return py_is_number(value) || time_is_length(value);
 }
 
 static bool is_known(const Value *value) {

@@ -134,6 +134,7 @@ static Value *is_instance_of(Vm *vm, const Call *call) {
     if (index->columns.count > 1)
         return py_bool(vm, str_is(name, "MultiIndex"));
     return py_bool(vm, (kind == DT_DATETIME && str_is(name, "DatetimeIndex")) ||
+                           (kind == DT_TIMEDELTA && str_is(name, "TimedeltaIndex")) ||
                            (kind == DT_PERIOD && str_is(name, "PeriodIndex")));
 }
 

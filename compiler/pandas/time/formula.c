@@ -20,6 +20,10 @@ const Expr *int_plus(Ir *ir, const Expr *value, int64_t amount) {
 }
 
 const Expr *int_times(Ir *ir, const Expr *value, int64_t factor) {
+    int64_t product = 0;
+    if (is_constant(value) && value->type == TYPE_INT &&
+        !__builtin_mul_overflow(value->constant.integer, factor, &product))
+        return ir_int(ir, product);
     return factor == 1 ? value : IR(ir, MULTIPLY, value, ir_int(ir, factor));
 }
 
@@ -61,8 +65,16 @@ const Expr *stamp_minus(Ir *ir, const Expr *stamp, const Expr *earlier) {
     return IR(ir, SUBTRACT, stamp_micros(ir, stamp), stamp_micros(ir, earlier));
 }
 
+const Expr *micros_field(Ir *ir, const Expr *micros, int64_t length, int64_t limit) {
+    return int_over(ir, int_modulo(ir, micros, limit), length);
+}
+
 const Expr *stamp_clock(Ir *ir, const Expr *stamp) {
     return int_modulo(ir, stamp_micros(ir, stamp), MICROS_PER_DAY);
+}
+
+const Expr *stamp_quarter(Ir *ir, const Expr *stamp) {
+    return int_over(ir, int_plus(ir, IR(ir, MONTH, stamp), 2), 3);
 }
 
 const Expr *stamp_month_number(Ir *ir, const Expr *stamp) {
@@ -182,4 +194,51 @@ bool time_resolve_micros(Vm *vm, Col col, int64_t *micros) {
     if (value && value_is_missing(value))
         return fail(vm->context, "ValueError", "a time is needed here, and not NaT");
     return value && py_to_int(vm, value, micros);
+}
+
+Col time_known(Vm *vm, Col col) {
+    if (col.expr->varies || col.expr->kind == EXPR_CONSTANT)
+        return col;
+    Value *value = time_resolve(vm, col);
+    return value ? col_with(col, ir_cast(vm->ir, col_of_value(vm, value).expr, col.expr->type))
+                 : col_failed(vm);
+}
+
+void choices_add(Vm *vm, Choices *choices, const Expr *key, const Expr *value) {
+    size_t at = 0;
+    while (at < choices->count && choices->items[at].value != value)
+        at++;
+    if (at == choices->count)
+        PUSH(vm->heap, *choices, (Choice){value});
+    PUSH(vm->heap, choices->items[at].keys, key);
+}
+
+const Expr *choices_pick(Vm *vm, Choices choices, const Expr *key, Type type) {
+    Exprs branches = {0};
+    for (size_t i = 0; i < choices.count; i++) {
+        Exprs operands = {0};
+        PUSH(vm->heap, operands, key);
+        for (size_t j = 0; j < choices.items[i].keys.count; j++)
+            PUSH(vm->heap, operands, choices.items[i].keys.items[j]);
+        PUSH(vm->heap, branches, ir_call(vm->ir, OP_IN, operands));
+        PUSH(vm->heap, branches, choices.items[i].value);
+    }
+    PUSH(vm->heap, branches, ir_missing(vm->ir, type));
+    return choices.count ? ir_call(vm->ir, OP_CASE, branches) : branches.items[0];
+}
+
+static const char *const nat_texts[] = {"", "NaT", "nat", "NAT", "nan", "NaN", "NAN"};
+
+bool time_is_nat_text(Str text) {
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(nat_texts); i++)
+        found |= str_is(text, nat_texts[i]);
+    return found;
+}
+
+const Expr *time_is_written(Vm *vm, const Expr *text) {
+    const Expr *operands[1 + COUNT_OF(nat_texts)] = {text};
+    for (size_t i = 0; i < COUNT_OF(nat_texts); i++)
+        operands[i + 1] = ir_text(vm->ir, str_of(nat_texts[i]));
+    return IR(vm->ir, NOT, ir_call(vm->ir, OP_IN, (Exprs){operands, COUNT_OF(operands)}));
 }

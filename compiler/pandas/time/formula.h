@@ -17,8 +17,13 @@ const Expr *stamp_of_micros(Ir *ir, const Expr *micros);
 const Expr *stamp_plus(Ir *ir, const Expr *stamp, const Expr *micros);
 const Expr *stamp_later(Ir *ir, const Expr *stamp, int64_t micros);
 const Expr *stamp_minus(Ir *ir, const Expr *stamp, const Expr *earlier);
+// The field of the clock that counts `length` microseconds, up to `limit` of them.
+const Expr *micros_field(Ir *ir, const Expr *micros, int64_t length, int64_t limit);
 // Microseconds since midnight.
 const Expr *stamp_clock(Ir *ir, const Expr *stamp);
+// "13:05:00", and six more digits if there is a fraction of a second.
+const Expr *time_clock_text(Ir *ir, const Expr *wall);
+const Expr *stamp_quarter(Ir *ir, const Expr *stamp);
 // Months are numbered from January of the year 0.
 const Expr *stamp_month_number(Ir *ir, const Expr *stamp);
 const Expr *stamp_in_month(Ir *ir, const Expr *month_number, const Expr *day);
@@ -55,6 +60,26 @@ bool time_refuse_if(Vm *vm, const Frame *frame, const Expr *condition, const cha
 Value *time_resolve(Vm *vm, Col col);
 // The microseconds of a time that does not vary. ValueError if it is missing.
 bool time_resolve_micros(Vm *vm, Col col, int64_t *micros);
+// The column as a constant, if it does not vary.
+Col time_known(Vm *vm, Col col);
+
+// Values for some constants of a key.
+typedef struct Choice {
+    const Expr *value;
+    Exprs keys;
+} Choice;
+
+typedef VECTOR(Choice) Choices;
+
+void choices_add(Vm *vm, Choices *choices, const Expr *key, const Expr *value);
+// Missing for a key that has none.
+const Expr *choices_pick(Vm *vm, Choices choices, const Expr *key, Type type);
+
+// Whether text is one of the ways to write a missing time; and whether a column's is present and is not.
+bool time_is_nat_text(Str text);
+const Expr *time_is_written(Vm *vm, const Expr *text);
+// The length of a Dtype's `unit`.
+int64_t time_resolution_nanos(const char *unit);
 // The length of a unit such as "D", "min" or "hours", in nanoseconds; 0 if it is none.
 int64_t time_unit_nanos(Str name);
 // The coarsest resolution that holds multiples of that length, as in Dtype.
@@ -65,5 +90,3 @@ Col time_count_units(Vm *vm, const Frame *frame, Col count, Str unit);
 Col time_of_scalar(Vm *vm, Value *value);
 // A timedelta's microseconds from text. ValueError if it is none.
 bool time_parse_span(Vm *vm, Str text, int64_t *micros);
-// Applies `convert` to a scalar or to a collection, and returns the same: a Series, or else an Index.
-Value *time_convert_argument(Vm *vm, const Call *call, Value *value, ColFunction convert);

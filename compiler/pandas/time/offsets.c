@@ -157,7 +157,7 @@ static Col apply_relative(Vm *vm, const Frame *frame, Col col, const Offset *off
         return col_with(col, stamp_plus(ir, col.expr, span));
     const Expr *wall = time_wall(vm, col);
     for (size_t i = 0; i < COUNT_OF(clock); i++) {
-        const Expr *field = int_over(ir, int_modulo(ir, stamp_micros(ir, wall), clock[i][2]), clock[i][1]);
+        const Expr *field = micros_field(ir, stamp_micros(ir, wall), clock[i][1], clock[i][2]);
         if (given[clock[i][0]])
             span = IR(
                 ir, ADD, span,

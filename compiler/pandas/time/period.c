@@ -209,7 +209,7 @@ static bool hash(Vm *vm, Value *self, uint64_t *result) {
 const Class period_class = {
     "Period",
     "pandas",
-    .methods = (const Method *const[]){time_members, NULL},
+    .methods = (const Method *const[]){time_fields, time_members, NULL},
     .receiver = ON_PERIOD,
     .constructor = &(
         const Method){"Period",

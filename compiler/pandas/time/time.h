@@ -12,9 +12,12 @@ Value *pandas_nat(Vm *vm);
 Value *time_value(Vm *vm, int64_t micros, Dtype dtype);
 // False if the value is no date, time, duration or period.
 bool time_col_of_value(Vm *vm, Value *value, Col *col);
+// Whether it is a timedelta or an offset.
+bool time_is_length(const Value *value);
 // `astype(str)`. `frame` is NULL for a scalar.
 Col time_text(Vm *vm, const Frame *frame, Col col);
-// A text constant read as a value of `like`, which is a time; any other column as it is.
+// Literal text read as values of `like`, which is a time. A constant that is no such value stays text, and
+// a column that is not of text stays as it is.
 Col time_coerce(Vm *vm, Col col, Dtype like);
 // Arithmetic in which either operand is a time.
 Col time_operate(Vm *vm, const Frame *frame, Operator op, Col left, Col right);

@@ -9,7 +9,7 @@
 
 enum {
     LAST_YEAR = 9999,
-    FRACTION_DIGITS = 9,
+
     LONGEST_STENCIL = 32,
 };
 
@@ -123,7 +123,7 @@ static bool read_stencil(const Stencil *stencil, Str text, int64_t *micros) {
 static Datum parse_time(KernelCall *call, const Datum *args) {
     ParsedTime parsed;
     if (read_stencil(call->state, args[0].text, &parsed.wall) ||
-        timeformat_parse(args[1].text, args[0].text, FRACTION_DIGITS, &parsed) == TIME_PARSED)
+        timeformat_parse(args[1].text, args[0].text, PANDAS_FRACTION_DIGITS, &parsed) == TIME_PARSED)
         return datum_timestamp(parsed.wall);
     return datum_missing(call->expr->type);
 }
