@@ -144,26 +144,14 @@ static Col as_dates(Vm *vm, const CsvTable *table, const Frame *frame, Col col, 
                     const Rel *scan) {
     Ir *ir = vm->ir;
     Value *format = option_for(vm, table->date_format, column);
-    Value *pandas = vm_import(vm, STR("pandas"));
-    Arguments arguments = {VALUES(frame_result(vm, frame_series(vm, frame, col))),
-                           KEYWORDS(KEYWORD("errors", py_cstr(vm, "coerce")),
-                                    KEYWORD("dayfirst", py_bool(vm, table->day_first)),
-                                    KEYWORD("format", format ? format : vm->none))};
-    const Frame *parsed =
-        py_failed(vm) ? NULL : as_frame(py_call_method_with(vm, pandas, "to_datetime", &arguments));
-    if (!parsed) {
-        py_catch(vm, "ValueError");
+    Col dates = col_to_dates(vm, frame, col, KEYWORD("format", format ? format : vm->none), table->day_first);
+    if (!dates.expr)
         return col;
-    }
-    Col dates = parsed->columns.items[0];
-    const Expr *is_lost = IR(ir, AND, ir_is_known(ir, col.expr), IR(ir, NOT, ir_is_known(ir, dates.expr)));
-    if (col.dtype.kind == DT_STR)
-        is_lost = IR(ir, AND, is_lost,
-                     IR(ir, NOT, IR(ir, IN, col.expr, ir_text(ir, STR("")), ir_text(ir, STR("NaT")))));
+    const Expr *is_lost = dates_are_lost(vm, col, dates);
     const Expr *number = IR(ir, ADD, ir_position(ir, scan), ir_int(ir, 1));
     int64_t first = 0;
     if (!ask_int(vm, REDUCE(vm, frame, MIN, ir_only_if(ir, is_lost, number)), &first) || first == 0)
-        return col_labelled(dates, col.label);
+        return dates;
     py_warn(vm,
             "%s, line %lld: %s is not a date spelt like the first, so the column is left as text; pass "
             "dayfirst=True, a date_format, or date_format=\"mixed\"",

@@ -1,5 +1,6 @@
 #include "compiler/pandas/files/input.h"
 
+#include "compiler/pandas/core/invoke.h"
 #include "compiler/python/exceptions.h"
 #include "compiler/python/modules/os.h"
 
@@ -80,4 +81,22 @@ Value *input_text(Vm *vm, const FileInput *input) {
 Value *module_call(Vm *vm, const char *module, const char *function, Arguments arguments) {
     Value *imported = py_failed(vm) ? NULL : vm_import(vm, str_of(module));
     return imported ? py_call_method_with(vm, imported, function, &arguments) : NULL;
+}
+
+Col col_to_dates(Vm *vm, const Frame *frame, Col col, Keyword keyword, bool day_first) {
+    Arguments arguments = {VALUES(frame_result(vm, frame_series(vm, frame, col))),
+                           KEYWORDS(KEYWORD("errors", py_cstr(vm, "coerce")),
+                                    KEYWORD("dayfirst", py_bool(vm, day_first)), keyword)};
+    Value *dates = module_call(vm, "pandas", "to_datetime", arguments);
+    if (!dates)
+        py_catch(vm, "ValueError");
+    return dates ? col_labelled(as_frame(dates)->columns.items[0], col.label) : (Col){0};
+}
+
+const Expr *dates_are_lost(Vm *vm, Col col, Col dates) {
+    Ir *ir = vm->ir;
+    const Expr *has_value = ir_is_known(ir, col.expr);
+    if (col.dtype.kind == DT_STR)
+        has_value = ir_is_true(ir, IR(ir, NOT, IR(ir, IN, col.expr, ir_text(ir, STR("")), ir_text(ir, STR("NaT")))));
+    return IR(ir, AND, has_value, IR(ir, IS_MISSING, dates.expr));
 }

@@ -1,4 +1,4 @@
-// What the readers take their bytes from: a path, or anything that has `read`.
+// What the readers share. They take their bytes from a path, or from anything that has `read`.
 #pragma once
 
 #include "compiler/pandas/core/frame.h"
@@ -11,3 +11,9 @@ bool input_describe(Vm *vm, const Call *call, Value *source, FileInput *input);
 Value *input_text(Vm *vm, const FileInput *input);
 // `module.function(...)`. NULL if an error has been recorded, before or during the call.
 Value *module_call(Vm *vm, const char *module, const char *function, Arguments arguments);
+
+// `pd.to_datetime` with one more keyword, and missing for what is no date. If that raises ValueError, the
+// result has no `expr`.
+Col col_to_dates(Vm *vm, const Frame *frame, Col col, Keyword keyword, bool day_first);
+// Whether a cell of `col` has a value that `dates` lacks.
+const Expr *dates_are_lost(Vm *vm, Col col, Col dates);
