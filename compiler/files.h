@@ -82,6 +82,13 @@ typedef struct ParquetWrite {
     Str pandas_metadata;
 } ParquetWrite;
 
+// Takes a query's rows in order, a batch at a time. `accept` may not ask anything of the backend.
+typedef struct Export {
+    Query query;
+    bool provisional; // what it took is thrown away on failure
+    bool (*accept)(struct Export *export, const Table *batch);
+} Export;
+
 typedef enum FileChange {
     FILE_UNLINKED,  // removed, renamed or replaced by a rename
     FILE_REWRITTEN, // in place
@@ -104,6 +111,8 @@ struct Files {
     // The source's last two fields are its key: the number of a row's file, and its number in that file.
     const Source *(*open_parquet)(Files *files, ParquetRead *read);
     bool (*write_parquet)(Files *files, const ParquetWrite *write);
+
+    bool (*export_rows)(Files *files, Export *export);
 
     // To be called before the script changes a file or a folder, so that frames keep their values.
     bool (*will_change)(Files *files, const char *path, FileChange change);

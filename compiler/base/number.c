@@ -34,13 +34,48 @@ static int shortest_digits(double magnitude, char digits[MOST_DIGITS + 1]) {
     return (int)strtol(at + 1, NULL, 10);
 }
 
+// The same, in exact arithmetic and many times faster, for a `magnitude` from 1e-10 up to 1e15. It is scaled
+// to 17 or 18 digits, along with the ends of the interval that rounds to it. Digits are then dropped for as
+// long as a whole number stays inside.
+static int shortest_digits_exactly(double magnitude, char digits[MOST_DIGITS + 1]) {
+    int exponent = 0;
+    uint64_t mantissa = (uint64_t)(frexp(magnitude, &exponent) * 0x1p53);
+    int places = 16 - (int)floor_div((int64_t)(exponent - 1) * 30103, 100000);
+    int shift = 55 - exponent - places;
+    uint64_t fives = 1;
+    for (int i = 0; i < places; i++)
+        fives *= 5;
+    unsigned __int128 scaled = (unsigned __int128)(4 * mantissa) * fives;
+    bool is_open = mantissa % 2;
+    uint64_t below = mantissa == UINT64_C(1) << 52 ? fives : 2 * fives;
+    uint64_t low = (uint64_t)((scaled - below - !is_open) >> shift) + 1;
+    uint64_t high = (uint64_t)((scaled + 2 * (unsigned __int128)fives - is_open) >> shift);
+    uint64_t unit = 1;
+    for (; high / 10 >= (low + 9) / 10; unit *= 10, places--) {
+        high /= 10;
+        low = (low + 9) / 10;
+    }
+    uint64_t nearest = (uint64_t)(scaled >> shift) / unit;
+    unsigned __int128 twice_rest = 2 * (scaled - ((unsigned __int128)(nearest * unit) << shift));
+    nearest += twice_rest + nearest % 2 > (unsigned __int128)unit << shift;
+    nearest = nearest < low ? low : nearest > high ? high : nearest;
+    int length = 0;
+    for (uint64_t rest = nearest; rest; rest /= 10)
+        length++;
+    digits[length] = '\0';
+    for (int i = length; i > 0; i--, nearest /= 10)
+        digits[i - 1] = (char)('0' + nearest % 10);
+    return length - 1 - places;
+}
+
 void number_add_float(Text *out, double value) {
     if (!isfinite(value)) {
         text_add(out, isnan(value) ? "nan" : value < 0 ? "-inf" : "inf");
         return;
     }
     char digits[MOST_DIGITS + 1];
-    int power = shortest_digits(fabs(value), digits);
+    bool is_usual = fabs(value) >= 1e-10 && fabs(value) < 1e15;
+    int power = (is_usual ? shortest_digits_exactly : shortest_digits)(fabs(value), digits);
     int length = (int)strlen(digits);
     if (signbit(value))
         text_add_byte(out, '-');
@@ -51,7 +86,9 @@ void number_add_float(Text *out, double value) {
         text_repeat(out, '0', -power - 1);
         text_add(out, digits);
     } else if (length > power + 1) {
-        text_printf(out, "%.*s.%s", power + 1, digits, digits + power + 1);
+        memmove(digits + power + 2, digits + power + 1, (size_t)(length - power - 1));
+        digits[power + 1] = '.';
+        text_add_str(out, (Str){digits, (size_t)length + 1});
     } else {
         text_add(out, digits);
         text_repeat(out, '0', power + 1 - length);

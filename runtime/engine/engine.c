@@ -2,6 +2,7 @@
 #include "runtime/engine/engine.h"
 
 #include "runtime/engine/dry_run.h"
+#include "runtime/engine/export.h"
 #include "runtime/engine/fetch.h"
 #include "runtime/engine/parquet.h"
 #include "runtime/engine/questions.h"
@@ -108,6 +109,10 @@ static bool on_write_parquet(Files *files, const ParquetWrite *write) {
     return parquet_write(engine_of(files->backend), write);
 }
 
+static bool on_export_rows(Files *files, Export *export) {
+    return export_rows(engine_of(files->backend), export);
+}
+
 static bool on_will_change(Files *files, const char *path, FileChange change) {
     char real[PATH_MAX];
     return !realpath(path, real) ||
@@ -140,6 +145,7 @@ void engine_open(Engine *engine, Context *context, Mode mode, const downframe_op
     Files *files = files_new(&engine->backend, 0);
     files->open_parquet = on_open_parquet;
     files->write_parquet = on_write_parquet;
+    files->export_rows = on_export_rows;
     files->will_change = on_will_change;
     engine->backend.files = files;
 }

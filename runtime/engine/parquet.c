@@ -1,10 +1,8 @@
 #include "runtime/engine/parquet.h"
 
-#include "runtime/engine/admission.h"
 #include "runtime/engine/execution.h"
+#include "runtime/engine/export.h"
 #include "runtime/engine/pin.h"
-#include "runtime/engine/questions.h"
-#include "runtime/engine/verify.h"
 #include "runtime/files/feed.h"
 #include "runtime/files/files.h"
 
@@ -37,23 +35,46 @@ static bool read_metadata(Database *database, ParquetRead *read, Arena *arena) {
     return true;
 }
 
+// The footers count each column's nulls, which spares asking whether integers have any.
+static bool read_nullability(Database *database, Str list, Fields fields, Arena *arena) {
+    Request request = {str_of(arena_printf(arena,
+                                           "SELECT path_in_schema FROM parquet_metadata(%s) GROUP BY 1 "
+                                           "HAVING max(coalesce(stats_null_count, 1)) = 0",
+                                           list.bytes)),
+                       .types = (const Type[]){TYPE_TEXT}, .width = 1, .arena = arena};
+    if (!database_run(database, &request))
+        return false;
+    for (size_t i = 0; i < fields.count; i++) {
+        Field *field = &fields.items[i];
+        for (size_t row = 0;
+             field->type != TYPE_FLOAT && field->type != TYPE_TIMESTAMP && row < request.reply.rows.length;
+             row++)
+            field->nullable &= !str_equal(field->name, column_text(request.reply.rows.columns, row));
+    }
+    return true;
+}
+
 const Source *parquet_open(Engine *engine, ParquetRead *read) {
     Arena *arena = &engine->context->arena;
     Database *database = database_for_files(engine);
     if (!database)
         return NULL;
     Strs paths = {0};
-    Text sql = {arena};
-    text_add(&sql, "SELECT *, file_index::BIGINT AS downframe_file, file_row_number AS downframe_row FROM "
-                   "read_parquet([");
+    Text list = {arena};
     for (size_t i = 0; i < read->paths.count; i++) {
         PUSH(arena, paths, str_copy(arena, read->paths.items[i]));
-        text_printf(&sql, "%s%s", i ? ", " : "", quote_path(arena, read->paths.items[i]));
+        text_printf(&list, "%s%s", i ? ", " : "[", quote_path(arena, read->paths.items[i]));
     }
-    text_add(&sql, "], hive_partitioning = false)");
-    Source source = {database, .sql = text_str(&sql), .order = ORDER_BY_KEY};
+    text_add(&list, "]");
+    Source source = {database, .order = ORDER_BY_KEY};
+    source.sql = str_of(
+        arena_printf(arena,
+                     "SELECT *, file_index::BIGINT AS downframe_file, file_row_number AS downframe_row "
+                     "FROM read_parquet(%s, hive_partitioning = false)",
+                     text_str(&list).bytes));
     if (!read_metadata(database, read, arena) ||
-        !database->driver->describe_query(database->connection, source.sql, arena, &source.fields)) {
+        !database->driver->describe_query(database->connection, source.sql, arena, &source.fields) ||
+        !read_nullability(database, text_str(&list), source.fields, arena)) {
         database_recover(database);
         blame_file(engine->context, "ValueError");
         return NULL;
@@ -63,9 +84,10 @@ const Source *parquet_open(Engine *engine, ParquetRead *read) {
         if (sql_same_name(database->dialect, field->name, STR("file_index")) ||
             sql_same_name(database->dialect, field->name, STR("file_row_number")))
             refuse(engine->context, "a Parquet column named \"%.*s\"", STR_ARGS(field->name));
-        field->nullable = i + 2 < source.fields.count;
-        if (!field->nullable)
+        if (i + 2 >= source.fields.count) {
+            field->nullable = false;
             PUSH(arena, source.key, i);
+        }
     }
     Tracked *tracked = source_new(source, false);
     tracked->paths = paths;
@@ -121,9 +143,14 @@ static bool stream_placement(void *placement, Sink *sink) {
     return execution_stream(placement, sink);
 }
 
-static bool copy_out(Placement *placement, Database *database, const ParquetWrite *write) {
+static bool copy_out(Placement *placement, void *user) {
+    const ParquetWrite *write = user;
+    Database *database = database_for_files(placement->engine);
     Arena *arena = placement->arena;
     Context *context = placement->engine->context;
+    if (!database ||
+        !sql_check_names(database_target(database, arena), (TableName){.name = STR("file")}, write->fields))
+        return false;
     if (placement_home(placement) == database) {
         Str rows = sql_select(database_target(database, arena), placement->root);
         Request request = {copy_statement(database->dialect, write, rows, arena), .arena = arena};
@@ -134,25 +161,6 @@ static bool copy_out(Placement *placement, Database *database, const ParquetWrit
     return feed_run(context, &feed);
 }
 
-static bool verify_first(Placement *placement, const ParquetWrite *write) {
-    Table rows;
-    return !placement->engine->options->verify || placement->parts.count == 0 ||
-           (execution_gather(placement, placement->arena, &rows) &&
-            verify_rows(placement, &write->query, write->fields.items, &rows));
-}
-
 bool parquet_write(Engine *engine, const ParquetWrite *write) {
-    Database *database = database_for_files(engine);
-    Arena *scratch = engine_scratch(engine);
-    Placement placement;
-    bool ok = database &&
-              sql_check_names(database_target(database, scratch), (TableName){.name = STR("file")},
-                              write->fields) &&
-              questions_settle(engine, &write->query) &&
-              execution_plan(&placement, engine, scratch, &write->query, engine->options->local) &&
-              execution_prepare(&placement) && admit(&placement, FETCH_OUTPUT, NULL) &&
-              verify_first(&placement, write) && copy_out(&placement, database, write) &&
-              execution_finish(&placement, false);
-    arena_close_child(scratch);
-    return ok;
+    return export_query(engine, &write->query, write->fields.items, true, copy_out, (void *)write);
 }

@@ -97,6 +97,7 @@ const Expr *dates_are_lost(Vm *vm, Col col, Col dates) {
     Ir *ir = vm->ir;
     const Expr *has_value = ir_is_known(ir, col.expr);
     if (col.dtype.kind == DT_STR)
-        has_value = ir_is_true(ir, IR(ir, NOT, IR(ir, IN, col.expr, ir_text(ir, STR("")), ir_text(ir, STR("NaT")))));
+        has_value =
+            ir_is_true(ir, IR(ir, NOT, IR(ir, IN, col.expr, ir_text(ir, STR("")), ir_text(ir, STR("NaT")))));
     return IR(ir, AND, has_value, IR(ir, IS_MISSING, dates.expr));
 }

@@ -86,9 +86,10 @@ static bool extract(Normalizer *normalizer, Value *record, size_t level) {
     bool is_last = level + 1 == normalizer->record_path.count;
     Value *inner = py_is_dict(record) ? dict_get(vm, record, step) : NULL;
     if (!inner)
-        return fail(vm->context, "KeyError",
-                    "Key %s not found. If specifying a record_path, all elements of data should have the path.",
-                    py_show(vm, step));
+        return fail(
+            vm->context, "KeyError",
+            "Key %s not found. If specifying a record_path, all elements of data should have the path.",
+            py_show(vm, step));
     for (size_t i = 0; i < normalizer->metas.count; i++) {
         Meta *meta = &normalizer->metas.items[i];
         if (meta->path.count == level + 1 || (is_last && meta->path.count > level))
@@ -154,7 +155,8 @@ static Value *json_normalize(Vm *vm, const Call *call) {
     if (!read_records(&normalizer, data))
         return NULL;
     Value *index = is_series(data) ? py_get_attribute(vm, data, STR("index")) : vm->none;
-    Frame *frame = as_frame(module_call(vm, "pandas", "DataFrame", (Arguments){VALUES(normalizer.records, index)}));
+    Frame *frame =
+        as_frame(module_call(vm, "pandas", "DataFrame", (Arguments){VALUES(normalizer.records, index)}));
     if (frame && arg(call, "record_prefix"))
         frame = frame_call(vm, frame, "add_prefix", VALUES(arg(call, "record_prefix")), NO_KEYWORDS);
     return frame_result(vm, add_metas(&normalizer, frame_copy(vm, frame)));

@@ -22,7 +22,8 @@ static bool as_real(const Value *value, double *real) {
 static bool as_integer(const Value *value, int64_t *integer) {
     if (py_is_str(value))
         return number_parse_int(text_of(value), integer);
-    bool is_whole = py_is_float(value) && fabs(float_of(value)) < 0x1p63 && float_of(value) == trunc(float_of(value));
+    bool is_whole =
+        py_is_float(value) && fabs(float_of(value)) < 0x1p63 && float_of(value) == trunc(float_of(value));
     *integer = is_whole ? (int64_t)float_of(value) : py_is_int(value) ? int_of(value) : 0;
     return is_whole || py_is_int(value);
 }
@@ -92,7 +93,8 @@ static Col guess(Vm *vm, const Call *call, const Frame *frame, Values cells, Gue
     if (col.dtype.kind == DT_BOOL && !col.dtype.doubt)
         return col;
     Col number = is_number ? col_of(ir_data(vm->ir, frame->rows, &numbers)) : col;
-    const char *unit = guesses.dates && is_number && (is_integer || !is_text) ? stamp_unit(call, &numbers) : NULL;
+    const char *unit =
+        guesses.dates && is_number && (is_integer || !is_text) ? stamp_unit(call, &numbers) : NULL;
     if (unit && try_dates(vm, frame, &number, KEYWORD("unit", py_cstr(vm, unit))))
         return number;
     if (guesses.dates && is_text && !is_number && starts_with_digits(cells) &&
@@ -148,10 +150,12 @@ Frame *json_convert(Vm *vm, const Call *call, const Frame *decoded) {
     bool converts_axes = arg(call, "convert_axes") != vm->false_value;
     Frame *frame = frame_with(vm, frame_literal(vm, (size_t)length), decoded->base.cls, decoded->columns);
     Values cells = {0};
-    if (!frame_has_default_index(vm, decoded) && frame_label_values(vm, decoded, decoded->index, FETCH_VALUES, &cells)) {
+    if (!frame_has_default_index(vm, decoded) &&
+        frame_label_values(vm, decoded, decoded->index, FETCH_VALUES, &cells)) {
         bool is_split = arg(call, "orient") && arg_is(call, "orient", "split");
         frame->index = (Cols){0};
-        PUSH(vm->heap, frame->index, guess(vm, call, frame, cells, (Guesses){converts_axes, converts_axes && !is_split}));
+        PUSH(vm->heap, frame->index,
+             guess(vm, call, frame, cells, (Guesses){converts_axes, converts_axes && !is_split}));
     }
     if (converts_axes && is_dataframe(&frame->base) && !convert_labels(vm, call, frame))
         return NULL;

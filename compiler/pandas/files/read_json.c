@@ -33,7 +33,10 @@ static Value *without_nan(Vm *vm, Str text) {
 }
 
 static Value *decode(Vm *vm, Str text) {
-    return module_call(vm, "json", "loads", (Arguments){VALUES(without_nan(vm, text))});
+    Value *data = module_call(vm, "json", "loads", (Arguments){VALUES(without_nan(vm, text))});
+    if (!data && vm->context->error.status == STATUS_RAISED)
+        vm->context->error.exception = "ValueError";
+    return data;
 }
 
 static Value *construct(Vm *vm, const Call *call, Value *data) {
@@ -49,7 +52,8 @@ static Value *construct(Vm *vm, const Call *call, Value *data) {
     Value *key = NULL;
     Value *part = NULL;
     for (size_t cursor = 0; dict_next(data, &cursor, &key, &part);) {
-        if (!names_include(arg_is(call, "typ", "series") ? "name index data" : "columns index data", text_of(key)))
+        if (!names_include(arg_is(call, "typ", "series") ? "name index data" : "columns index data",
+                           text_of(key)))
             return py_raise(vm, "ValueError", "JSON data had unexpected key(s): %s", text_of(key).bytes);
         PUSH(vm->heap, parts, {text_of(key), part});
     }
@@ -79,8 +83,10 @@ static Value *take_records(Vm *vm, JsonReader *reader, int64_t count) {
         size_t mark = vm_mark(vm);
         Value *record = context_may_continue(vm->context) ? decode(vm, line) : NULL;
         if (!record)
-            return py_hint(vm, arena_printf(vm->heap, "%s, line %lld is not one whole JSON value; if the file is a single document, leave out lines=True",
-                                            reader->name, (long long)reader->line));
+            return py_hint(vm,
+                           "%s, line %lld is not one whole JSON value; if the file is a single document, "
+                           "leave out lines=True",
+                           reader->name, (long long)reader->line);
         list_append(vm, records, record);
         vm_release(vm, mark);
     }
@@ -112,8 +118,9 @@ const Class json_reader_class = {"JsonReader", "pandas.io.json._json", .methods 
 
 static Value *read_lines(Vm *vm, const Call *call, const char *name, Value *text) {
     JsonReader *reader = NEW_VALUE(vm, JsonReader, &json_reader_class);
-    *reader = (JsonReader){reader->base, *call, name, text, text_of(text),
-                           .row_limit = arg(call, "nrows") ? arg_int(call, "nrows") : INT64_MAX};
+    *reader = (JsonReader){
+        reader->base, *call,         name,
+        text,         text_of(text), .row_limit = arg(call, "nrows") ? arg_int(call, "nrows") : INT64_MAX};
     if (!arg(call, "chunksize"))
         return frame_result(vm, frame_of_json(vm, call, take_records(vm, reader, INT64_MAX)));
     return arg_int(call, "chunksize") > 0 ? &reader->base
@@ -124,7 +131,8 @@ static Value *read_json(Vm *vm, const Call *call) {
     if (!arg_bool(call, "lines") && (arg(call, "chunksize") || arg(call, "nrows")))
         return py_raise(vm, "ValueError", "chunksize and nrows can only be passed if lines=True");
     FileInput input;
-    Value *text = input_describe(vm, call, arg_or_none(call, "path_or_buf"), &input) ? input_text(vm, &input) : NULL;
+    Value *text =
+        input_describe(vm, call, arg_or_none(call, "path_or_buf"), &input) ? input_text(vm, &input) : NULL;
     if (!text)
         return NULL;
     if (arg_bool(call, "lines"))
@@ -144,7 +152,8 @@ const Method read_json_functions[] = {
      "dtype = None, convert_axes: bool = None, convert_dates = True, keep_default_dates: bool = True, "
      "precise_float: ignored = False, date_unit: s|ms|us|ns = None, encoding: str = None, "
      "encoding_errors: str = 'strict', lines: bool = False, chunksize: int = None, compression = 'infer', "
-     "nrows: int = None, storage_options: refused = None, dtype_backend: refused = ..., engine: refused = 'ujson'",
+     "nrows: int = None, storage_options: refused = None, dtype_backend: refused = ..., engine: refused = "
+     "'ujson'",
      read_json, METHOD_EFFECT},
     {0},
 };

@@ -81,6 +81,8 @@ bool cell_add_text(Vm *vm, Text *out, const Column *column, size_t row, Dtype dt
         text_add_str(out, column_text(column, row));
     } else if (dtype.kind == DT_INT) {
         add_integer(out, column->integers[row]);
+    } else if (column->type == TYPE_BOOL) {
+        text_add(out, column->booleans[row] ? "True" : "False");
     } else if (dtype.kind == DT_FLOAT) {
         double value = cell_number(column, row);
         number_add_float(out, dtype.bits ? float32_shortest(value) : value);

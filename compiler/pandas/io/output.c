@@ -20,6 +20,8 @@ struct Output {
     const char *path;     // as the script gave it; NULL unless the target is a file
     const char *real;     // what the staging file is renamed to
     char staging[4096];   // empty if the target is written in place
+    char appended[4096];  // the file, if it is being added to
+    off_t old_size;       // and the size that a failure cuts it back to
     gzFile file;          // NULL under `compile`; it compresses only if asked to
     const char *encoding; // NULL for UTF-8
     const char *errors;
@@ -32,8 +34,11 @@ static void output_discard(Value *self) {
         gzclose(output->file);
     if (output->staging[0])
         unlink(output->staging);
+    if (output->appended[0])
+        (void)!truncate(output->appended, output->old_size);
     output->file = NULL;
     output->staging[0] = '\0';
+    output->appended[0] = '\0';
 }
 
 static const Class output_class = {"output", "pandas", .finalize = output_discard};
@@ -89,7 +94,10 @@ static bool open_file(Vm *vm, Output *output, char mode, bool gzip) {
         errno = EEXIST;
     } else if (mode == 'a' || is_stream) {
         descriptor = open(located, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-        output->started = exists && status.st_size > 0;
+        output->old_size = exists ? status.st_size : 0;
+        output->started = output->old_size > 0;
+        if (descriptor >= 0 && !is_stream)
+            snprintf(output->appended, sizeof(output->appended), "%s", located);
     } else if (!exists || access(located, W_OK) == 0) {
         output->real = path_real(vm, output->path);
         if (!output->real)
@@ -161,6 +169,10 @@ bool output_write(Vm *vm, Output *output, Str text) {
     return !py_failed(vm);
 }
 
+bool output_is_provisional(const Output *output) {
+    return !output->target || output->staging[0] || output->appended[0];
+}
+
 const char *output_staging(Vm *vm, const Output *output) {
     if (output->file && !output->staging[0])
         refuse(vm->context, "writing this format to a pipe or a device");
@@ -175,7 +187,7 @@ Value *output_close(Vm *vm, Output *output) {
         if (closed != Z_OK || (output->staging[0] && rename(output->staging, output->real) != 0))
             exception_raise_os(vm, errno, output->path);
         else
-            output->staging[0] = '\0';
+            output->staging[0] = output->appended[0] = '\0';
     }
     output_discard(&output->base);
     if (py_failed(vm))

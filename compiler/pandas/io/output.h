@@ -14,6 +14,8 @@ bool output_write(Vm *vm, Output *output, Str text);
 // Gives the text if there was no target, and otherwise None. If an error has been recorded, it leaves the
 // target as it was and gives NULL.
 Value *output_close(Vm *vm, Output *output);
+// Whether `output_close` can still take back what has been written.
+bool output_is_provisional(const Output *output);
 // For another writer to fill, in place of `output_write`: the file that `output_close` moves to the target.
 // NULL on failure, and under `compile`.
 const char *output_staging(Vm *vm, const Output *output);

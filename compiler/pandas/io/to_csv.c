@@ -1,15 +1,17 @@
 // `to_csv`, with the quoting rules of Python's `csv` module.
+#include "compiler/pandas/core/object.h"
 #include "compiler/pandas/io/cells.h"
-#include "compiler/pandas/io/display.h"
 #include "compiler/pandas/io/io.h"
 #include "compiler/pandas/io/output.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/python/format.h"
 #include "compiler/python/modules/datetime.h"
+#include "compiler/python/modules/io.h"
 
 enum {
     // pandas formats this many cells at a time, and chooses the detail of times afresh for each chunk.
-    CHUNK_CELLS = 100000
+    CHUNK_CELLS = 100000,
+    FLUSH_SIZE = 128 * 1024
 };
 
 typedef enum Quoting {
@@ -33,7 +35,8 @@ typedef struct Csv {
     char escape; // or 0
     bool doubles_quotes;
     Quoting quoting;
-    bool special[256]; // bytes that need quoting or escaping
+    bool special[256];    // bytes that need quoting or escaping
+    unsigned plain_kinds; // a bit for each kind of dtype whose text needs neither, nor any format
     Value *float_format;
     Value *date_format;
 } Csv;
@@ -113,16 +116,8 @@ static void add_formatted_float(Csv *csv, double number) {
         py_add_str(vm, &csv->cell, text);
 }
 
-static void add_cell(Csv *csv, const Column *column, size_t row, Dtype dtype, TimeDetail detail) {
+static void add_formatted(Csv *csv, const Column *column, size_t row, Dtype dtype, TimeDetail detail) {
     Vm *vm = csv->vm;
-    if (column->type == TYPE_NULL || column_is_missing(column, row)) {
-        add_field(csv, csv->missing, false);
-        return;
-    }
-    if (dtype.kind == DT_STR) {
-        add_field(csv, column_text(column, row), false);
-        return;
-    }
     csv->cell.length = 0;
     bool is_number = dtype_is_numeric(dtype) || column->type == TYPE_BOOL;
     bool is_float = dtype.kind == DT_FLOAT;
@@ -138,6 +133,20 @@ static void add_cell(Csv *csv, const Column *column, size_t row, Dtype dtype, Ti
         text = str_of(arena_printf(vm->heap, "%.*s%s%s", (int)point, text.bytes, csv->decimal.bytes,
                                    text.bytes + point + 1));
     add_field(csv, text, is_number && !(is_float && (csv->float_format || point >= 0)));
+}
+
+static void add_cell(Csv *csv, const Column *column, size_t row, const Dtype *dtype, TimeDetail detail) {
+    if (column->type == TYPE_NULL || column_is_missing(column, row)) {
+        add_field(csv, csv->missing, false);
+    } else if (dtype->kind == DT_STR) {
+        add_field(csv, column_text(column, row), false);
+    } else if (csv->plain_kinds & (1U << dtype->kind)) {
+        if (csv->fields++)
+            text_add_byte(&csv->out, csv->separator.bytes[0]);
+        cell_add_text(csv->vm, &csv->out, column, row, *dtype, detail);
+    } else {
+        add_formatted(csv, column, row, *dtype, detail);
+    }
 }
 
 // One level of the column labels.
@@ -161,7 +170,7 @@ static void add_column_labels(Csv *csv, const Frame *frame, size_t level) {
         if (labels->columns.count > 1)
             add_label(csv, items_of(frame->columns.items[i].label).items[level]);
         else
-            add_cell(csv, table.columns, i, dtype, detail);
+            add_cell(csv, table.columns, i, &dtype, detail);
     }
 }
 
@@ -225,6 +234,20 @@ static bool add_header(Csv *csv, const Call *call, const Frame *frame) {
     return !py_failed(vm);
 }
 
+// Formats rows as they arrive.
+typedef struct Writer {
+    Export export;
+    Csv *csv;
+    Output *output;
+    Cols cols;
+    bool is_numbered; // the default index is counted here, and not computed
+    int64_t written;
+    size_t chunk;  // of rows that share the detail of their times; 0 if there are no times
+    Arena *arena;  // of what is waiting
+    Table waiting; // the start of such a chunk
+    TimeDetail *details;
+} Writer;
+
 static bool flush(Csv *csv, Output *output) {
     bool written = !py_failed(csv->vm) && output_write(csv->vm, output, text_str(&csv->out));
     csv->out.length = 0;
@@ -232,27 +255,85 @@ static bool flush(Csv *csv, Output *output) {
     return written && context_may_continue(csv->vm->context);
 }
 
-static void write_rows(Csv *csv, Output *output, const Excerpt *all, size_t chunk) {
+static bool write_rows(Writer *writer, const Column *columns, size_t start, size_t end) {
+    Csv *csv = writer->csv;
     Vm *vm = csv->vm;
-    ShownColumns columns = all->index;
-    for (size_t i = 0; i < all->columns.count; i++)
-        PUSH(vm->heap, columns, all->columns.items[i]);
-    TimeDetail *details = NEW_ARRAY(vm->heap, TimeDetail, columns.count);
-    for (size_t start = 0; flush(csv, output) && start < all->count; start += chunk) {
-        size_t end = all->count - start < chunk ? all->count : start + chunk;
-        for (size_t i = 0; i < columns.count; i++) {
-            Shown *column = &columns.items[i];
-            column->col = col_plain(column->col);
-            details[i] = cells_time_detail(column->cells, column->col.dtype, start, end);
-        }
-        size_t mark = vm_mark(vm);
-        for (size_t row = start; row < end && !py_failed(vm); row++) {
-            for (size_t i = 0; i < columns.count; i++)
-                add_cell(csv, columns.items[i].cells, row, columns.items[i].col.dtype, details[i]);
-            end_line(csv);
-        }
+    Cols cols = writer->cols;
+    for (size_t i = 0; i < cols.count; i++)
+        writer->details[i] = cells_time_detail(&columns[i], cols.items[i].dtype, start, end);
+    const Column number = {TYPE_INT, 1, .integers = &writer->written};
+    size_t mark = vm_mark(vm);
+    for (size_t row = start; row < end && !py_failed(vm); row++, writer->written++) {
+        if (writer->is_numbered)
+            add_cell(csv, &number, 0, &(Dtype){DT_INT}, DETAIL_DAYS);
+        for (size_t i = 0; i < cols.count; i++)
+            add_cell(csv, &columns[i], row, &cols.items[i].dtype, writer->details[i]);
+        end_line(csv);
+        if (csv->out.length > FLUSH_SIZE)
+            flush(csv, writer->output);
         vm_release(vm, mark);
     }
+    return !py_failed(vm);
+}
+
+static bool write_waiting(Writer *writer) {
+    bool written =
+        writer->waiting.length == 0 || write_rows(writer, writer->waiting.columns, 0, writer->waiting.length);
+    arena_free(writer->arena);
+    writer->waiting = (Table){NEW_ARRAY(writer->arena, Column, writer->cols.count), writer->cols.count};
+    for (size_t i = 0; i < writer->cols.count; i++)
+        writer->waiting.columns[i].type = writer->cols.items[i].expr->type;
+    return written;
+}
+
+static bool accept_rows(Export *export, const Table *batch) {
+    Writer *writer = (Writer *)export;
+    Table *waiting = &writer->waiting;
+    if (writer->chunk == 0)
+        return write_rows(writer, batch->columns, 0, batch->length);
+    for (size_t row = 0; row < batch->length; row++) {
+        for (size_t i = 0; i < batch->width; i++)
+            column_append(writer->arena, &waiting->columns[i],
+                          column_get(writer->arena, &batch->columns[i], row));
+        if (++waiting->length == writer->chunk && !write_waiting(writer))
+            return false;
+    }
+    return true;
+}
+
+// The script's own code may ask questions, and so cannot run while rows are arriving.
+static bool runs_script(Vm *vm, const Csv *csv, Value *target) {
+    Value *write = target && !py_is_path(vm, target) ? py_find_attribute(vm, target, STR("write")) : NULL;
+    return (write && !py_native_method(write)) || (csv->float_format && !py_is_str(csv->float_format));
+}
+
+static void write_frame(Writer *writer, const Call *call, const Frame *frame) {
+    Vm *vm = writer->csv->vm;
+    int64_t chunk = CHUNK_CELLS / (int64_t)(frame->columns.count ? frame->columns.count : 1);
+    if (arg(call, "chunksize"))
+        chunk = arg_int(call, "chunksize");
+    bool has_handles = false;
+    for (size_t i = 0; i < writer->cols.count; i++) {
+        Dtype dtype = writer->cols.items[i].dtype;
+        has_handles |= dtype.kind == DT_OBJECT && dtype.tags & (1U << TAG_HANDLE);
+        if (dtype.kind == DT_DATETIME || dtype.kind == DT_TIMEDELTA)
+            writer->chunk = chunk > 0 ? (size_t)chunk : 1;
+    }
+    writer->details = NEW_ARRAY(vm->heap, TimeDetail, writer->cols.count);
+    writer->arena = arena_open_child(&vm->context->arena);
+    writer->export = (Export){{frame->rows, cols_exprs(vm, writer->cols), frame->order},
+                              output_is_provisional(writer->output),
+                              accept_rows};
+    write_waiting(writer);
+    Table all;
+    if (!has_handles && !vm->backend->dry_run && !frame->grouping &&
+        !runs_script(vm, writer->csv, arg(call, "path_or_buf")))
+        vm->backend->files->export_rows(vm->backend->files, &writer->export);
+    else if (frame_fetch(vm, frame, writer->cols, FETCH_OUTPUT, NULL, &all))
+        accept_rows(&writer->export, &all);
+    if (!py_failed(vm) && write_waiting(writer))
+        flush(writer->csv, writer->output);
+    arena_close_child(writer->arena);
 }
 
 // 0 for None.
@@ -263,6 +344,18 @@ static char character_argument(Vm *vm, const Call *call, const char *name) {
     else if (text.length != 1)
         refuse(vm->context, "a %s outside ASCII", name);
     return text.bytes[0];
+}
+
+static unsigned plain_kinds(const Csv *csv) {
+    for (const char *byte = "0123456789.:+- TFaefilnrsu"; *byte; byte++) {
+        if (csv->special[(unsigned char)*byte])
+            return 0;
+    }
+    if (csv->quoting == QUOTE_ALL || csv->quoting == QUOTE_NONNUMERIC || csv->separator.length != 1)
+        return 0;
+    return 1U << DT_INT | 1U << DT_BOOL |
+           (csv->float_format || !str_is(csv->decimal, ".") ? 0 : 1U << DT_FLOAT) |
+           (csv->date_format ? 0 : 1U << DT_DATETIME | 1U << DT_DATE);
 }
 
 static Csv *csv_new(Vm *vm, const Call *call) {
@@ -295,6 +388,7 @@ static Csv *csv_new(Vm *vm, const Call *call) {
         csv->special[(unsigned char)specials[i]] = specials[i] != 0;
     for (size_t i = 0; i < csv->terminator.length; i++)
         csv->special[(unsigned char)csv->terminator.bytes[i]] = true;
+    csv->plain_kinds = plain_kinds(csv);
     return py_failed(vm) ? NULL : csv;
 }
 
@@ -306,22 +400,21 @@ static Value *to_csv(Vm *vm, const Call *call) {
     Value *target = arg(call, "path_or_buf");
     if (vm->backend->dry_run && target)
         return vm->none;
-    // Whether booleans have become objects does not show.
-    for (size_t i = 0; i < frame->columns.count; i++) {
-        if (frame->columns.items[i].dtype.kind == DT_BOOL)
-            frame->columns.items[i].dtype.doubt = NULL;
+    bool with_index = arg_bool(call, "index");
+    Writer writer = {.csv = csv, .is_numbered = with_index && frame_has_default_index(vm, frame)};
+    writer.cols = with_index && !writer.is_numbered ? frame_all_cols(vm, frame) : frame->columns;
+    for (size_t i = 0; i < writer.cols.count; i++) {
+        Col *col = &writer.cols.items[i];
+        *col = col_plain(*col);
+        if (col->dtype.kind == DT_BOOL) // whether they have become objects does not show
+            col->dtype.doubt = NULL;
     }
-    Excerpt all;
-    if (!excerpt_fetch(vm, frame, arg_bool(call, "index"), (Extent){0}, &all))
+    cols_settle(vm, writer.cols);
+    writer.output = py_failed(vm) ? NULL : output_open(vm, call, target);
+    if (!writer.output)
         return NULL;
-    Output *output = output_open(vm, call, target);
-    if (!output)
-        return NULL;
-    int64_t chunk = CHUNK_CELLS / (int64_t)(frame->columns.count ? frame->columns.count : 1);
-    if (arg(call, "chunksize"))
-        chunk = arg_int(call, "chunksize");
-    write_rows(csv, output, &all, chunk > 0 ? (size_t)chunk : 1);
-    return output_close(vm, output);
+    write_frame(&writer, call, frame);
+    return output_close(vm, writer.output);
 }
 
 const Method to_csv_methods[] = {
