@@ -1,10 +1,13 @@
 // The list of drivers, and what they share.
 #include "runtime/drivers/driver.h"
 
+#include <poll.h>
 #include <string.h>
 
 enum {
-    BATCH_ROWS = 2048
+    PAUSE_MILLISECONDS = 50,
+    BATCH_ROWS = 2048,
+    BATCH_BYTES = 4 << 20, // of one column's text
 };
 
 static const Driver *const drivers[] = {
@@ -61,10 +64,18 @@ static bool flush(Receiver *receiver) {
     return accepted;
 }
 
+static bool is_full(const Table *table) {
+    for (size_t i = 0; table->length % 16 == 0 && i < table->width; i++) {
+        if (table->columns[i].bytes_capacity > BATCH_BYTES)
+            return true;
+    }
+    return table->length >= BATCH_ROWS;
+}
+
 bool receiver_add_rows(Receiver *receiver, size_t count) {
     receiver->table.length += count;
     receiver->request->fetched += (int64_t)count;
-    return !receiver->request->sink || receiver->table.length < BATCH_ROWS || flush(receiver);
+    return !receiver->request->sink || !is_full(&receiver->table) || flush(receiver);
 }
 
 bool receiver_finish(Receiver *receiver) {
@@ -99,6 +110,12 @@ TableNames names_of_rows(Arena *arena, Str schema, const Table *rows) {
     for (size_t row = 0; row < rows->length; row++)
         PUSH(arena, names, {schema, column_text(&rows->columns[0], row)});
     return names;
+}
+
+bool pause_unless_cancelled(Context *context, int64_t milliseconds) {
+    for (; milliseconds > 0 && context_may_continue(context); milliseconds -= PAUSE_MILLISECONDS)
+        poll(NULL, 0, PAUSE_MILLISECONDS);
+    return context_may_continue(context);
 }
 
 bool fail_unknown_outcome(Context *context) {

@@ -99,7 +99,7 @@ struct Driver {
     // Bulk loading, provisionally. Nothing else may run until it ends. The table is a temporary one whose
     // columns are the rows' own, all STORED_PLAIN; with `loads_any_table` it may be any, and each value is
     // then converted to its field's storage, and text is read as its field's `native_type`.
-    // `*loaded` is the database's own count.
+    // `load` and the arena of `load_begin` last until the end. `*loaded` is the database's own count.
     bool (*load_begin)(Connection *connection, const Load *load, Arena *arena);
     bool (*load_rows)(Connection *connection, const Table *batch, Arena *arena);
     bool (*load_end)(Connection *connection, int64_t *loaded);
@@ -136,6 +136,8 @@ bool connection_query(Connection *connection, Str sql, Arena *arena, Table *rows
 const char *quote_text(Arena *arena, Str text);
 // The names in the first column of `rows`, which they borrow.
 TableNames names_of_rows(Arena *arena, Str schema, const Table *rows);
+// False if the run is cancelled meanwhile.
+bool pause_unless_cancelled(Context *context, int64_t milliseconds);
 // Raises OperationalError for a commit whose answer never came, in place of any error so far.
 bool fail_unknown_outcome(Context *context);
 // Refuses a value that has no equal in pandas.

@@ -27,7 +27,9 @@ typedef struct Duck {
     duckdb_data_chunk chunk;
     DuckHeld held;
     duckdb_appender appender;
-    int64_t appended;
+    duckdb_data_chunk outgoing;
+    const char *count_loaded; // the query that counts the rows of the table being loaded
+    int64_t rows_before_load;
     // DuckDB's calls block, so a thread watches the cancel flag and interrupts them.
     pthread_t watcher;
     pthread_mutex_t lock;
@@ -203,7 +205,8 @@ static bool duck_open(Connection *connection, bool create) {
     return command(self, "SET TimeZone = 'UTC'") && disable_faulty_optimizer(self);
 }
 
-static void abandon_load(Duck *self) {
+static void release_load(Duck *self) {
+    duckdb_destroy_data_chunk(&self->outgoing);
     if (self->appender)
         duckdb_appender_destroy(&self->appender);
 }
@@ -212,7 +215,7 @@ static void duck_close(Connection *connection) {
     Duck *self = (Duck *)connection;
     stop_watching(self);
     release_statements(self);
-    abandon_load(self);
+    release_load(self);
     duckdb_disconnect(&self->link);
     duckdb_close(&self->database);
     duckdb_free(self->open_error);
@@ -234,7 +237,7 @@ static bool duck_end(Connection *connection, bool commit) {
 static bool duck_recover(Connection *connection) {
     Duck *self = (Duck *)connection;
     release_statements(self);
-    abandon_load(self);
+    release_load(self);
     return self->link && duckdb_query(self->link, "SELECT 1", NULL) == DuckDBSuccess;
 }
 
@@ -413,29 +416,87 @@ static bool duck_list_tables(Connection *connection, Str schema, bool views, Are
     return true;
 }
 
+// The appender's messages lack the words that name their class, and name columns that only it knows.
 static bool fail_load(Duck *self) {
-    return fail_with(self, duckdb_appender_error(self->appender), false);
+    duckdb_error_data data = duckdb_appender_error_data(self->appender);
+    duckdb_error_type type = duckdb_error_data_error_type(data);
+    duckdb_destroy_error_data(&data);
+    const char *message = duckdb_appender_error(self->appender);
+    bool is_constraint = type == DUCKDB_ERROR_CONSTRAINT;
+    if (!message || !(is_constraint || type == DUCKDB_ERROR_CONVERSION || type == DUCKDB_ERROR_OUT_OF_RANGE))
+        return fail_with(self, message, false);
+    const char *end = strstr(message, " when casting from source column");
+    return fail(self->base.context,
+                is_constraint ? "sqlalchemy.exc.IntegrityError" : "sqlalchemy.exc.DataError", "%.*s",
+                (int)(end ? (size_t)(end - message) : strcspn(message, "\n")), message);
+}
+
+// The appender does not say how many rows it stored.
+static bool count_rows(Duck *self, int64_t *rows) {
+    Arena *scratch = arena_open_child(&self->base.context->arena);
+    Table counted;
+    bool ok = connection_query(&self->base, str_of(self->count_loaded), scratch, &counted);
+    if (ok)
+        *rows = counted.columns[0].integers[0];
+    arena_close_child(scratch);
+    return ok;
+}
+
+static const char *insert_appended(const Dialect *dialect, const Load *load, Arena *arena) {
+    Text sql = {arena};
+    text_add(&sql, "INSERT INTO ");
+    sql_add_table(&sql, dialect, load->table);
+    for (size_t i = 0; i < load->fields.count; i++) {
+        text_add(&sql, i ? ", " : " (");
+        sql_add_name(&sql, dialect, load->fields.items[i].name);
+    }
+    for (size_t i = 0; i < load->fields.count; i++) {
+        bool is_interval = load->types[i] == TYPE_INT && load->fields.items[i].storage == STORED_INTERVAL;
+        text_printf(&sql, "%s%s(col%zu)", i ? ", " : ") SELECT ", is_interval ? "to_microseconds" : "",
+                    i + 1);
+    }
+    text_add(&sql, " FROM downframe_appended");
+    return text_str(&sql).bytes;
 }
 
 static bool duck_load_begin(Connection *connection, const Load *load, Arena *arena) {
     Duck *self = (Duck *)connection;
-    self->appended = 0;
-    return duckdb_appender_create_ext(self->link, "temp", "main", str_copy(arena, load->table.name).bytes,
-                                      &self->appender) == DuckDBSuccess ||
-           fail_load(self);
+    Text count = {arena};
+    text_add(&count, "SELECT count(*) FROM ");
+    sql_add_table(&count, connection->dialect, load->table);
+    self->count_loaded = text_str(&count).bytes;
+    self->rows_before_load = 0;
+    if (!load->is_new && !count_rows(self, &self->rows_before_load))
+        return false;
+    const char *insert = insert_appended(connection->dialect, load, arena);
+    size_t width = load->fields.count;
+    duckdb_logical_type *types = NEW_ARRAY(arena, duckdb_logical_type, width);
+    for (size_t i = 0; i < width; i++)
+        types[i] = duck_type_of(load->types[i]);
+    self->outgoing = duckdb_create_data_chunk(types, width);
+    duckdb_state state = duckdb_appender_create_query(self->link, insert, width, types, "downframe_appended",
+                                                      NULL, &self->appender);
+    for (size_t i = 0; i < width; i++)
+        duckdb_destroy_logical_type(&types[i]);
+    return state == DuckDBSuccess || fail_load(self);
 }
 
 static bool duck_load_rows(Connection *connection, const Table *batch, Arena *arena) {
+    (void)arena;
     Duck *self = (Duck *)connection;
-    for (size_t row = 0; row < batch->length; row++) {
+    size_t most = duckdb_vector_size();
+    for (size_t first = 0; first < batch->length; first += most) {
+        size_t count = batch->length - first < most ? batch->length - first : most;
+        duckdb_data_chunk_reset(self->outgoing);
         for (size_t i = 0; i < batch->width; i++) {
-            if (duck_append(arena, self->appender, column_get(arena, &batch->columns[i], row)) !=
-                DuckDBSuccess)
-                return fail_load(self);
+            if (!duck_write(duckdb_data_chunk_get_vector(self->outgoing, i), &batch->columns[i], first,
+                            count))
+                return fail(connection->context, "sqlalchemy.exc.DataError",
+                            "DuckDB cannot store text that is not UTF-8");
         }
-        if (duckdb_appender_end_row(self->appender) != DuckDBSuccess)
+        duckdb_data_chunk_set_size(self->outgoing, count);
+        if (duckdb_append_data_chunk(self->appender, self->outgoing) != DuckDBSuccess)
             return fail_load(self);
-        self->appended++;
     }
     return true;
 }
@@ -444,8 +505,10 @@ static bool duck_load_end(Connection *connection, int64_t *loaded) {
     Duck *self = (Duck *)connection;
     if (duckdb_appender_close(self->appender) != DuckDBSuccess)
         return fail_load(self);
-    duckdb_appender_destroy(&self->appender);
-    *loaded = self->appended;
+    release_load(self);
+    if (!count_rows(self, loaded))
+        return false;
+    *loaded -= self->rows_before_load;
     return true;
 }
 
@@ -466,6 +529,7 @@ static const char *duck_place(Arena *arena, const Url *url) {
 const Driver driver_duckdb = {
     .dialect = "duckdb",
     .column_limit = 10000,
+    .loads_any_table = true,
     .fixed_decimals = true,
     .in_nothing = "IN (SELECT NULL WHERE false)",
     .not_in_nothing = "NOT IN (SELECT NULL WHERE false)",

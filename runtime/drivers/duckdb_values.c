@@ -9,6 +9,7 @@
 #include "runtime/drivers/driver.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 typedef struct KnownType {
     const char *name;
@@ -313,62 +314,74 @@ bool duck_read(Context *context, Arena *scratch, duckdb_vector vector, const Duc
     return true;
 }
 
-static duckdb_value make_element(Datum item) {
-    if (item.missing)
-        return duckdb_create_null_value();
-    if (item.type == TYPE_BOOL)
-        return duckdb_create_bool(item.boolean);
-    if (item.type == TYPE_FLOAT)
-        return duckdb_create_double(item.real);
-    if (item.type == TYPE_TEXT)
-        return duckdb_create_varchar_length(item.text.length ? item.text.bytes : "", item.text.length);
-    if (item.type == TYPE_TIMESTAMP)
-        return duckdb_create_timestamp((duckdb_timestamp){item.integer});
-    return duckdb_create_int64(item.integer);
-}
-
-static duckdb_state append_list(Arena *scratch, duckdb_appender appender, Datum list) {
-    duckdb_value *items = NEW_ARRAY(scratch, duckdb_value, list.list.count + 1);
-    duckdb_value sample = make_element((Datum){type_element(list.type)});
-    for (size_t i = 0; i < list.list.count; i++)
-        items[i] = make_element(list.list.items[i]);
-    duckdb_value value = duckdb_create_list_value(duckdb_get_value_type(sample), items, list.list.count);
-    duckdb_state state = value ? duckdb_append_value(appender, value) : DuckDBError;
-    duckdb_destroy_value(&value);
-    duckdb_destroy_value(&sample);
-    for (size_t i = 0; i < list.list.count; i++)
-        duckdb_destroy_value(&items[i]);
-    return state;
-}
-
-duckdb_state duck_append(Arena *scratch, duckdb_appender appender, Datum value) {
-    switch (value.missing ? TYPE_NULL : value.type) {
-    case TYPE_NULL:
-        return duckdb_append_null(appender);
+static duckdb_type id_of(Type type) {
+    switch (type) {
     case TYPE_BOOL:
-        return duckdb_append_bool(appender, value.boolean);
+        return DUCKDB_TYPE_BOOLEAN;
     case TYPE_INT:
     case TYPE_POSITION:
-        return duckdb_append_int64(appender, value.integer);
+        return DUCKDB_TYPE_BIGINT;
     case TYPE_FLOAT:
-        return duckdb_append_double(appender, value.real);
-    case TYPE_DECIMAL:
-    case TYPE_TEXT:
-    case TYPE_OPAQUE:
-        return duckdb_append_varchar_length(appender, value.text.length ? value.text.bytes : "",
-                                            value.text.length);
+        return DUCKDB_TYPE_DOUBLE;
     case TYPE_BYTES:
-        return duckdb_append_blob(appender, value.text.length ? value.text.bytes : "", value.text.length);
+        return DUCKDB_TYPE_BLOB;
     case TYPE_TIMESTAMP:
-        return duckdb_append_timestamp(appender, (duckdb_timestamp){value.integer});
-    case TYPE_BOOL_LIST:
-    case TYPE_INT_LIST:
-    case TYPE_FLOAT_LIST:
-    case TYPE_TEXT_LIST:
-    case TYPE_TIMESTAMP_LIST:
-        break;
+        return DUCKDB_TYPE_TIMESTAMP;
+    default:
+        return DUCKDB_TYPE_VARCHAR;
     }
-    return append_list(scratch, appender, value);
+}
+
+duckdb_logical_type duck_type_of(Type type) {
+    if (!type_is_list(type))
+        return duckdb_create_logical_type(id_of(type));
+    duckdb_logical_type element = duck_type_of(type_element(type));
+    duckdb_logical_type list = duckdb_create_list_type(element);
+    duckdb_destroy_logical_type(&element);
+    return list;
+}
+
+static bool write_lists(duckdb_vector vector, const Column *column, size_t first, size_t count) {
+    const int64_t *offsets = column->offsets + first;
+    size_t elements = (size_t)(offsets[count] - offsets[0]);
+    duckdb_list_entry *entries = duckdb_vector_get_data(vector);
+    for (size_t i = 0; i < count; i++)
+        entries[i] = (duckdb_list_entry){offsets[i] - offsets[0], offsets[i + 1] - offsets[i]};
+    return duckdb_list_vector_reserve(vector, elements) == DuckDBSuccess &&
+           duckdb_list_vector_set_size(vector, elements) == DuckDBSuccess &&
+           (elements == 0 ||
+            duck_write(duckdb_list_vector_get_child(vector), column->elements, (size_t)offsets[0], elements));
+}
+
+// DuckDB would quietly store text that is not UTF-8 as NULL.
+static bool write_texts(duckdb_vector vector, const Column *column, size_t first, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        Str text = column_text(column, first + i);
+        if (column->type != TYPE_BYTES && !utf8_is_valid(text))
+            return false;
+        duckdb_vector_assign_string_element_len(vector, i, text.length ? text.bytes : "", text.length);
+    }
+    return true;
+}
+
+bool duck_write(duckdb_vector vector, const Column *column, size_t first, size_t count) {
+    if (column->validity || column->type == TYPE_NULL) {
+        duckdb_vector_ensure_validity_writable(vector);
+        uint64_t *validity = duckdb_vector_get_validity(vector);
+        for (size_t i = 0; i < count; i++) {
+            if (column->type == TYPE_NULL || column_is_missing(column, first + i))
+                validity[i / 64] &= ~(UINT64_C(1) << (i % 64));
+        }
+    }
+    if (type_is_list(column->type))
+        return write_lists(vector, column, first, count);
+    if (type_is_held_as_text(column->type))
+        return write_texts(vector, column, first, count);
+    if (column->type == TYPE_BOOL)
+        memcpy(duckdb_vector_get_data(vector), column->booleans + first, count);
+    else if (column->type != TYPE_NULL)
+        memcpy(duckdb_vector_get_data(vector), column->integers + first, count * sizeof *column->integers);
+    return true;
 }
 
 #endif

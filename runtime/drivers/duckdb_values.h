@@ -1,4 +1,4 @@
-// DuckDB's types, and values in its vectors and its appender.
+// DuckDB's types, and values in its vectors.
 #pragma once
 
 #include "compiler/ir/source.h"
@@ -30,4 +30,7 @@ Field duck_field_of_layout(Str name, const DuckLayout *layout);
 // Appends the vector's first `count` values. `scratch` is for the caller to empty.
 bool duck_read(Context *context, Arena *scratch, duckdb_vector vector, const DuckLayout *layout, size_t count,
                Arena *arena, Column *column);
-duckdb_state duck_append(Arena *scratch, duckdb_appender appender, Datum value);
+// The type of the vector that `duck_write` fills, for the caller to destroy. A decimal is its text.
+duckdb_logical_type duck_type_of(Type type);
+// Fills a vector with `count` rows, from row `first`. False for text that is not UTF-8.
+bool duck_write(duckdb_vector vector, const Column *column, size_t first, size_t count);

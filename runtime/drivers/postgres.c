@@ -5,30 +5,19 @@
 #ifdef DOWNFRAME_WITH_POSTGRES
 
 #include "runtime/drivers/postgres_catalog.h"
+#include "runtime/drivers/postgres_link.h"
 #include "runtime/drivers/postgres_values.h"
 
-#include <libpq-fe.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum {
-    POLL_MILLISECONDS = 50,
-    DEFAULT_CONNECT_SECONDS = 60,
     // How long a server may take to acknowledge a cancelled statement before it is hung up on.
-    CANCEL_PATIENCE_MILLISECONDS = 5000,
+    CANCEL_PATIENCE_SECONDS = 5,
 };
-
-#define SESSION_SETTINGS                                                                                     \
-    "SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET IntervalStyle = 'postgres';"                           \
-    "SET extra_float_digits = 3; SET bytea_output = 'hex'; SET standard_conforming_strings = on;"            \
-    "SET jit = off; SET synchronize_seqscans = off"
-
-typedef struct Postgres {
-    Connection base;
-    PGconn *link;
-    PGresult *result;
-} Postgres;
 
 // The classes that psycopg gives to the first two characters of an SQLSTATE.
 static const struct {
@@ -52,29 +41,39 @@ static const char *error_class(const char *state, bool from_script) {
     return "sqlalchemy.exc.OperationalError";
 }
 
-static bool fail_link(Postgres *self) {
+bool postgres_fail_link(Postgres *self) {
     const char *message = PQerrorMessage(self->link);
     return fail(self->base.context, "sqlalchemy.exc.OperationalError", "%.*s", (int)strcspn(message, "\n"),
                 message);
 }
 
-static bool fail_result(Postgres *self, bool from_script) {
+bool postgres_state_is(const Postgres *self, const char *state) {
+    const char *found = PQresultErrorField(self->result, PG_DIAG_SQLSTATE);
+    return found && strcmp(found, state) == 0;
+}
+
+bool postgres_fail_result(Postgres *self, bool from_script) {
     Context *context = self->base.context;
     const char *state = PQresultErrorField(self->result, PG_DIAG_SQLSTATE);
     const char *message = PQresultErrorField(self->result, PG_DIAG_MESSAGE_PRIMARY);
     const char *detail = PQresultErrorField(self->result, PG_DIAG_MESSAGE_DETAIL);
     const char *hint = PQresultErrorField(self->result, PG_DIAG_MESSAGE_HINT);
     if (!state || !message)
-        return fail_link(self);
-    fail(context, error_class(state, from_script), "%s%s%s", message, detail ? ": " : "",
-         detail ? detail : "");
+        return postgres_fail_link(self);
+    // Only this says which column of which row COPY could not store.
+    const char *where = PQresultErrorField(self->result, PG_DIAG_CONTEXT);
+    const char *cell =
+        where && str_starts_with(str_of(where), STR("COPY ")) ? strstr(where, ", line ") : NULL;
+    fail(context, error_class(state, from_script || cell), "%s%s%s%s%.*s", message, detail ? ": " : "",
+         detail ? detail : "", cell ? ", in row " : "",
+         cell ? (int)strcspn(cell + strlen(", line "), ":\n") : 0, cell ? cell + strlen(", line ") : "");
     // The server's advice to use CASCADE is for those who wrote the DROP.
     if (!from_script && strcmp(state, "2BP01") == 0)
-        hint = "drop what depends on the table first, or delete its rows and append";
+        hint = "pass if_exists=\"delete_rows\", which keeps the table and what depends on it";
     return hint ? context_hint(context, "%s", hint) : false;
 }
 
-static bool socket_is_ready(Postgres *self, short events) {
+bool postgres_socket_is_ready(Postgres *self, short events) {
     struct pollfd socket = {PQsocket(self->link), events};
     return socket.fd < 0 || poll(&socket, 1, POLL_MILLISECONDS) > 0;
 }
@@ -84,111 +83,38 @@ static void clear_result(Postgres *self) {
     self->result = NULL;
 }
 
-// Sets `self->result`, to NULL after the last.
-static bool next_result(Postgres *self, bool cancellable) {
+// False if the connection is lost.
+static bool exchange(Postgres *self) {
+    int pending = PQflush(self->link);
+    if (pending < 0)
+        return false;
+    return !postgres_socket_is_ready(self, pending ? POLLIN | POLLOUT : POLLIN) || PQconsumeInput(self->link);
+}
+
+bool postgres_exchange(Postgres *self) {
+    return context_may_continue(self->base.context) && (exchange(self) || postgres_fail_link(self));
+}
+
+bool postgres_next_result(Postgres *self) {
     clear_result(self);
     while (PQisBusy(self->link)) {
-        if (cancellable && !context_may_continue(self->base.context))
+        if (!postgres_exchange(self))
             return false;
-        if (socket_is_ready(self, POLLIN) && !PQconsumeInput(self->link))
-            return fail_link(self);
     }
     self->result = PQgetResult(self->link);
     return true;
 }
 
-// Runs statements that return no rows.
-static bool command(Postgres *self, const char *sql, bool cancellable) {
+bool postgres_command(Postgres *self, const char *sql) {
     if (!PQsendQuery(self->link, sql))
-        return fail_link(self);
-    while (next_result(self, cancellable)) {
+        return postgres_fail_link(self);
+    while (postgres_next_result(self)) {
         if (!self->result)
             return true;
         if (PQresultStatus(self->result) != PGRES_COMMAND_OK)
-            return fail_result(self, false);
+            return postgres_fail_result(self, false);
     }
     return false;
-}
-
-static void ignore_notice(void *user, const char *message) {
-    (void)user;
-    (void)message;
-}
-
-static const char *connect_hint(Postgres *self, const char *message) {
-    if (PQconnectionNeedsPassword(self->link) || strstr(message, "authentication failed"))
-        return "check the user and the password, which may also come from PGPASSWORD or ~/.pgpass";
-    if (strstr(message, "does not exist"))
-        return "check the names of the database and the user in the URL";
-    if (strstr(message, "invalid "))
-        return "the options after ? in the URL are libpq's connection parameters";
-    return "check that the server is running, and the host and port in the URL";
-}
-
-static bool fail_connect(Postgres *self, const char *message) {
-    Context *context = self->base.context;
-    const char *hint = connect_hint(self, message);
-    const char *cause = strstr(message, "failed: ");
-    if (cause)
-        message = cause + strlen("failed: ");
-    if (str_starts_with(str_of(message), STR("FATAL:  ")))
-        message += strlen("FATAL:  ");
-    fail(context, "sqlalchemy.exc.OperationalError", "could not connect to %s: %.*s",
-         url_display(&context->arena, self->base.url), (int)strcspn(message, "\n"), message);
-    return context_hint(context, "%s", hint);
-}
-
-static void start_connecting(Postgres *self) {
-    const Url *url = self->base.url;
-    Arena *arena = &self->base.context->arena;
-    const UrlOption parts[] = {
-        {"host", url->host},         {"port", url->port},       {"user", url->user},
-        {"password", url->password}, {"dbname", url->database}, {"fallback_application_name", "downframe"},
-    };
-    size_t count = COUNT_OF(parts) + url->options.count;
-    const char **names = NEW_ARRAY(arena, const char *, count + 2);
-    const char **values = NEW_ARRAY(arena, const char *, count + 2);
-    for (size_t i = 0; i < count; i++) {
-        UrlOption option = i < COUNT_OF(parts) ? parts[i] : url->options.items[i - COUNT_OF(parts)];
-        names[i] = option.name;
-        values[i] = option.value;
-    }
-    names[count] = "client_encoding";
-    values[count] = "UTF8";
-    self->link = PQconnectStartParams(names, values, false);
-    if (!self->link)
-        arena_exhausted(arena);
-    PQsetNoticeProcessor(self->link, ignore_notice, NULL);
-}
-
-// libpq leaves `connect_timeout` to those who connect asynchronously. 0 means no limit.
-static long connect_seconds(const Url *url) {
-    const char *given = url_option(url, "connect_timeout");
-    if (!given)
-        given = getenv("PGCONNECT_TIMEOUT");
-    return given ? strtol(given, NULL, 10) : DEFAULT_CONNECT_SECONDS;
-}
-
-static bool postgres_open(Connection *connection, bool create) {
-    (void)create;
-    Postgres *self = (Postgres *)connection;
-    start_connecting(self);
-    long seconds = connect_seconds(connection->url);
-    long waited = 0;
-    PostgresPollingStatusType step = PGRES_POLLING_WRITING;
-    while (step != PGRES_POLLING_OK) {
-        if (PQstatus(self->link) == CONNECTION_BAD)
-            return fail_connect(self, PQerrorMessage(self->link));
-        if (!context_may_continue(connection->context))
-            return false;
-        if (seconds > 0 && waited / 1000 >= seconds)
-            return fail_connect(self, "the server did not answer in time");
-        if (socket_is_ready(self, step == PGRES_POLLING_READING ? POLLIN : POLLOUT))
-            step = PQconnectPoll(self->link);
-        else
-            waited += POLL_MILLISECONDS;
-    }
-    return command(self, SESSION_SETTINGS, true);
 }
 
 static void cancel_statement(Postgres *self) {
@@ -202,6 +128,8 @@ static void cancel_statement(Postgres *self) {
 static void postgres_close(Connection *connection) {
     Postgres *self = (Postgres *)connection;
     clear_result(self);
+    PQfreemem(self->copied);
+    self->copied = NULL;
     if (self->link && PQtransactionStatus(self->link) == PQTRANS_ACTIVE)
         cancel_statement(self);
     PQfinish(self->link);
@@ -209,22 +137,32 @@ static void postgres_close(Connection *connection) {
     connection->in_transaction = false;
 }
 
+// False while the server may have more rows to send.
+static bool discard_copied_rows(Postgres *self) {
+    int length = 1;
+    while (length > 0) {
+        PQfreemem(self->copied);
+        self->copied = NULL;
+        length = PQgetCopyData(self->link, &self->copied, true);
+    }
+    return length < 0;
+}
+
 // Discards what the server has yet to send. False if the connection is lost.
 static bool drain(Postgres *self) {
-    for (long waited = 0; waited < CANCEL_PATIENCE_MILLISECONDS;) {
-        if (PQisBusy(self->link)) {
-            waited += socket_is_ready(self, POLLIN) ? 0 : POLL_MILLISECONDS;
-            if (!PQconsumeInput(self->link))
+    for (time_t limit = time(NULL) + CANCEL_PATIENCE_SECONDS; time(NULL) <= limit;) {
+        bool must_wait = PQisBusy(self->link);
+        if (!must_wait) {
+            clear_result(self);
+            self->result = PQgetResult(self->link);
+            if (!self->result)
+                return PQstatus(self->link) == CONNECTION_OK;
+            ExecStatusType status = PQresultStatus(self->result);
+            if (status == PGRES_COPY_IN && PQputCopyEnd(self->link, "abandoned") < 0)
                 return false;
-            continue;
+            must_wait = status == PGRES_COPY_OUT && !discard_copied_rows(self);
         }
-        clear_result(self);
-        self->result = PQgetResult(self->link);
-        if (!self->result)
-            return PQstatus(self->link) == CONNECTION_OK;
-        ExecStatusType status = PQresultStatus(self->result);
-        if (status == PGRES_COPY_OUT ||
-            (status == PGRES_COPY_IN && PQputCopyEnd(self->link, "abandoned") < 0))
+        if (must_wait && !exchange(self))
             return false;
     }
     return false;
@@ -236,7 +174,7 @@ static bool postgres_recover(Connection *connection) {
         return false;
     ExecStatusType latest = self->result ? PQresultStatus(self->result) : PGRES_EMPTY_QUERY;
     if (PQtransactionStatus(self->link) == PQTRANS_ACTIVE && latest != PGRES_FATAL_ERROR &&
-        latest != PGRES_COPY_IN)
+        (latest != PGRES_COPY_IN || atomic_load(&connection->context->cancelled)))
         cancel_statement(self);
     bool alive = drain(self);
     if (alive && connection->in_transaction)
@@ -257,22 +195,45 @@ static bool postgres_begin(Connection *connection) {
     Postgres *self = (Postgres *)connection;
     connection->in_transaction =
         is_connected(self) &&
-        command(self, "BEGIN ISOLATION LEVEL REPEATABLE READ; SAVEPOINT downframe", true);
+        postgres_command(self, "BEGIN ISOLATION LEVEL REPEATABLE READ; SAVEPOINT downframe");
     return connection->in_transaction;
 }
 
-// A commit is never abandoned half way, since its outcome would be unknown.
+// Whether the server has neither done what was sent nor said that it has not.
+static bool is_left_in_doubt(const Postgres *self) {
+    const char *severity = PQresultErrorField(self->result, PG_DIAG_SEVERITY_NONLOCALIZED);
+    return PQstatus(self->link) == CONNECTION_BAD || (severity && strcmp(severity, "ERROR") != 0);
+}
+
+// Cancelling does not interrupt this, unless the server then stays silent.
+static bool await_answer(Postgres *self) {
+    time_t cancelled = 0;
+    clear_result(self);
+    while (PQisBusy(self->link)) {
+        if (!cancelled && atomic_load(&self->base.context->cancelled))
+            cancelled = time(NULL);
+        if (!exchange(self) || (cancelled && time(NULL) > cancelled + CANCEL_PATIENCE_SECONDS))
+            return false;
+    }
+    self->result = PQgetResult(self->link);
+    return true;
+}
+
 static bool postgres_end(Connection *connection, bool commit) {
     Postgres *self = (Postgres *)connection;
     connection->in_transaction = false;
     if (!is_connected(self))
         return false;
-    if (command(self, commit ? "COMMIT" : "ROLLBACK", false))
+    bool answered = PQsendQuery(self->link, commit ? "COMMIT" : "ROLLBACK") && await_answer(self);
+    if (answered && PQresultStatus(self->result) == PGRES_COMMAND_OK) {
+        if (!drain(self))
+            postgres_close(connection);
         return true;
-    if (commit && PQstatus(self->link) == CONNECTION_BAD)
-        context_hint(connection->context,
-                     "the connection broke during the commit, so its outcome is unknown");
-    return false;
+    }
+    if (answered && !is_left_in_doubt(self))
+        return postgres_fail_result(self, false);
+    postgres_close(connection);
+    return commit ? fail_unknown_outcome(connection->context) : is_connected(self);
 }
 
 // When describing, `native_type` is the type's number and modifier, for `postgres_describe_query` to look up.
@@ -311,26 +272,36 @@ static bool receive_rows(Postgres *self, Request *request, Arena *scratch) {
         receiver_start(request, request->types ? (Fields){0} : result_fields(request, self->result));
     while (PQresultStatus(self->result) == PGRES_SINGLE_TUPLE) {
         if (!context_may_continue(context) || !receive_row(self, &receiver, scratch) ||
-            !next_result(self, true))
+            !postgres_next_result(self))
             return false;
     }
     if (PQresultStatus(self->result) != PGRES_TUPLES_OK)
-        return fail_result(self, request->from_script);
+        return postgres_fail_result(self, request->from_script);
     return receiver_finish(&receiver);
 }
 
-static bool receive_results(Postgres *self, Request *request, Arena *scratch) {
-    while (next_result(self, true)) {
+// The result that ends a set of rows says how many the server sent.
+static bool check_count(Postgres *self, int64_t received) {
+    const char *sent = PQcmdTuples(self->result);
+    return !*sent || strtoll(sent, NULL, 10) == received ||
+           fail(self->base.context, "sqlalchemy.exc.OperationalError",
+                "the server read %s rows, but %" PRId64 " arrived", sent, received);
+}
+
+static bool receive_results(Postgres *self, Request *request, bool copies, Arena *scratch) {
+    while (postgres_next_result(self)) {
         if (!self->result)
             return true;
         ExecStatusType status = PQresultStatus(self->result);
-        if (status == PGRES_COPY_IN || status == PGRES_COPY_OUT)
+        if (status == PGRES_COPY_IN || (status == PGRES_COPY_OUT && !copies))
             return refuse(self->base.context, "COPY to or from the client");
-        if (status == PGRES_SINGLE_TUPLE || status == PGRES_TUPLES_OK) {
-            if (!receive_rows(self, request, scratch))
+        if (status == PGRES_SINGLE_TUPLE || status == PGRES_TUPLES_OK || status == PGRES_COPY_OUT) {
+            int64_t before = request->fetched;
+            if (!(copies ? postgres_receive_copy : receive_rows)(self, request, scratch) ||
+                !check_count(self, request->fetched - before))
                 return false;
         } else if (status != PGRES_COMMAND_OK && status != PGRES_EMPTY_QUERY) {
-            return fail_result(self, request->from_script);
+            return postgres_fail_result(self, request->from_script);
         }
         if (*PQcmdTuples(self->result))
             request->reply.affected = strtoll(PQcmdTuples(self->result), NULL, 10);
@@ -338,84 +309,43 @@ static bool receive_results(Postgres *self, Request *request, Arena *scratch) {
     return false;
 }
 
+static bool send_request(Postgres *self, const Request *request, bool copies, Arena *scratch) {
+    Text sql = {scratch};
+    if (request->serial)
+        text_add(&sql, "SET LOCAL max_parallel_workers_per_gather = 0;\n");
+    text_add(&sql, copies ? "COPY (" : "");
+    text_add_str(&sql, request->sql);
+    text_add(&sql, copies ? "\n) TO STDOUT (FORMAT binary)" : "");
+    if (request->serial)
+        text_add(&sql, "\n; SET LOCAL max_parallel_workers_per_gather TO DEFAULT");
+    if (self->base.in_transaction && !request->provisional)
+        text_add(&sql, "\n; RELEASE downframe; SAVEPOINT downframe");
+    return (PQsendQuery(self->link, text_str(&sql).bytes) && PQsetSingleRowMode(self->link)) ||
+           postgres_fail_link(self);
+}
+
 static bool postgres_run(Connection *connection, Request *request) {
     Postgres *self = (Postgres *)connection;
     if (!is_connected(self))
         return false;
     Arena *scratch = arena_open_child(&connection->context->arena);
-    Text sql = {scratch};
-    if (request->serial)
-        text_add(&sql, "SET LOCAL max_parallel_workers_per_gather = 0;\n");
-    text_add_str(&sql, request->sql);
-    if (request->serial)
-        text_add(&sql, "\n; SET LOCAL max_parallel_workers_per_gather TO DEFAULT");
-    if (connection->in_transaction && !request->provisional)
-        text_add(&sql, "\n; RELEASE downframe; SAVEPOINT downframe");
     request->reply.affected = -1;
-    bool ok =
-        (PQsendQuery(self->link, text_str(&sql).bytes) && PQsetSingleRowMode(self->link)) || fail_link(self);
-    ok = ok && receive_results(self, request, scratch);
+    bool copies = request->sink && request->types && request->width && !request->from_script;
+    bool ok = (!copies || postgres_can_copy_out(self, request, scratch, &copies)) &&
+              send_request(self, request, copies, scratch) && receive_results(self, request, copies, scratch);
     arena_close_child(scratch);
+    // Outside a transaction, a statement commits by itself.
+    if (!ok && request->from_script && !request->describing && !connection->in_transaction &&
+        is_left_in_doubt(self))
+        return fail_unknown_outcome(connection->context);
     return ok;
-}
-
-static bool postgres_load_begin(Connection *connection, const Load *load, Arena *arena) {
-    Postgres *self = (Postgres *)connection;
-    Text sql = {arena};
-    text_add(&sql, "COPY ");
-    sql_add_table(&sql, connection->dialect, load->table);
-    text_add(&sql, " FROM STDIN");
-    if (!PQsendQuery(self->link, text_str(&sql).bytes))
-        return fail_link(self);
-    return next_result(self, true) &&
-           (PQresultStatus(self->result) == PGRES_COPY_IN || fail_result(self, false));
-}
-
-static bool postgres_load_rows(Connection *connection, const Table *batch, Arena *arena) {
-    enum {
-        PIECE_BYTES = 1 << 20
-    };
-    Postgres *self = (Postgres *)connection;
-    Text data = {arena};
-    if (!postgres_write(connection->context, &data, batch))
-        return false;
-    for (size_t sent = 0; sent < data.length; sent += PIECE_BYTES) {
-        size_t left = data.length - sent;
-        if (PQputCopyData(self->link, data.bytes + sent, left < PIECE_BYTES ? (int)left : PIECE_BYTES) != 1)
-            return fail_link(self);
-    }
-    return true;
-}
-
-static bool postgres_load_end(Connection *connection, int64_t *loaded) {
-    Postgres *self = (Postgres *)connection;
-    if (PQputCopyEnd(self->link, NULL) != 1)
-        return fail_link(self);
-    if (!next_result(self, true))
-        return false;
-    if (PQresultStatus(self->result) != PGRES_COMMAND_OK)
-        return fail_result(self, false);
-    *loaded = strtoll(PQcmdTuples(self->result), NULL, 10);
-    return next_result(self, true);
-}
-
-static const char *url_part(const Url *url, const char *option, const char *part, const char *fallback) {
-    const char *given = url_option(url, option);
-    return given ? given : *part ? part : fallback;
-}
-
-static const char *postgres_place(Arena *arena, const Url *url) {
-    const char *host = url_part(url, "host", url->host, "localhost");
-    if (*host == '/' || strcmp(host, "127.0.0.1") == 0 || strcmp(host, "::1") == 0)
-        host = "localhost";
-    return arena_printf(arena, "%s:%s/%s", host, url_part(url, "port", url->port, "5432"),
-                        url_part(url, "dbname", url->database, url->user));
 }
 
 const Driver driver_postgres = {
     .dialect = "postgresql",
     .column_limit = 1664,
     .has_savepoints = true,
+    .loads_any_table = true,
     .serial_quantiles = true,
     .percent_parameters = true,
     .in_nothing = "= ANY('{}')",
@@ -432,6 +362,7 @@ const Driver driver_postgres = {
     .describe_query = postgres_describe_query,
     .list_tables = postgres_list_tables,
     .hold = postgres_hold,
+    .claim = postgres_claim,
     .load_begin = postgres_load_begin,
     .load_rows = postgres_load_rows,
     .load_end = postgres_load_end,

@@ -268,11 +268,15 @@ static void add_value(Text *out, Datum value) {
     }
 }
 
+bool postgres_fail_nul(Context *context) {
+    return fail(context, "ValueError", "PostgreSQL text fields cannot contain NUL (0x00) bytes");
+}
+
 static bool add_escaped(Context *context, Text *out, const Text *cell) {
     for (size_t i = 0; i < cell->length; i++) {
         char byte = cell->bytes[i];
         if (byte == '\0')
-            return fail(context, "ValueError", "PostgreSQL text fields cannot contain NUL (0x00) bytes");
+            return postgres_fail_nul(context);
         if (byte == '\\' || byte == '\t' || byte == '\n' || byte == '\r')
             text_add_byte(out, '\\');
         text_add_byte(out, (char)(byte == '\t' ? 't' : byte == '\n' ? 'n' : byte == '\r' ? 'r' : byte));
@@ -280,7 +284,7 @@ static bool add_escaped(Context *context, Text *out, const Text *cell) {
     return true;
 }
 
-bool postgres_write(Context *context, Text *out, const Table *rows) {
+bool postgres_write(Context *context, Text *out, const Table *rows, Fields fields) {
     Text cell = {out->arena};
     for (size_t row = 0; row < rows->length; row++) {
         for (size_t i = 0; i < rows->width; i++) {
@@ -291,7 +295,11 @@ bool postgres_write(Context *context, Text *out, const Table *rows) {
                 continue;
             }
             cell.length = 0;
-            add_value(&cell, value);
+            if (value.type == TYPE_INT && fields.items[i].storage == STORED_INTERVAL)
+                text_printf(&cell, "%" PRId64 " days %" PRId64 " microseconds",
+                            value.integer / MICROS_PER_DAY, value.integer % MICROS_PER_DAY);
+            else
+                add_value(&cell, value);
             if (!add_escaped(context, out, &cell))
                 return false;
         }

@@ -10,4 +10,5 @@ bool postgres_classify(unsigned oid, Field *field);
 // Appends the value that `text`, which ends in NUL, spells. `scratch` is for the caller to empty.
 bool postgres_read(Context *context, Arena *scratch, Str text, Arena *arena, Column *column);
 // Appends the rows as COPY reads them. Raises ValueError for text that PostgreSQL cannot hold.
-bool postgres_write(Context *context, Text *out, const Table *rows);
+bool postgres_write(Context *context, Text *out, const Table *rows, Fields fields);
+bool postgres_fail_nul(Context *context);

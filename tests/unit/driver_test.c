@@ -123,8 +123,14 @@ static void loaded_values_come_back_exactly(void **state) {
         column_append(fixture->arena, &rows.columns[i], values[i]);
         column_append(fixture->arena, &rows.columns[i], datum_missing(values[i].type));
     }
+    Type types[COUNT_OF(values)];
+    Load load = {{.name = STR("loaded")}, .types = types};
+    for (size_t i = 0; i < rows.width; i++) {
+        types[i] = values[i].type;
+        PUSH(fixture->arena, load.fields, {str_slice(STR("abcdefghi"), i, i + 1), types[i]});
+    }
     int64_t loaded = 0;
-    assert_true(fixture->driver->load_begin(fixture->connection, STR("loaded"), fixture->arena));
+    assert_true(fixture->driver->load_begin(fixture->connection, &load, fixture->arena));
     assert_true(fixture->driver->load_rows(fixture->connection, &rows, fixture->arena));
     assert_true(fixture->driver->load_end(fixture->connection, &loaded));
     assert_int_equal(loaded, 2);
