@@ -24,6 +24,8 @@ typedef enum IfExists {
     IF_EXISTS_FAIL,
     IF_EXISTS_REPLACE,
     IF_EXISTS_APPEND,
+    IF_EXISTS_DELETE_ROWS,
+    IF_EXISTS_UPSERT,
 } IfExists;
 
 typedef struct Write {
@@ -35,6 +37,7 @@ typedef struct Write {
     // A `types.String(40)` and the like for each column, in SQLAlchemy's generic spelling, "VARCHAR(40)".
     // The array or any entry may be NULL.
     const char *const *declared_types;
+    VECTOR(size_t) keys; // of an upsert, among the fields
 } Write;
 
 // How a script's SQL marks its parameters.
@@ -49,6 +52,15 @@ typedef struct Parameter {
     Datum value;
     Storage storage;
 } Parameter;
+
+// A frame that a query reads as if it were a table.
+typedef struct NamedRows {
+    Str name;
+    Query query;
+    Fields fields; // as in Write
+} NamedRows;
+
+typedef VECTOR(NamedRows) NamedRowsList;
 
 typedef struct Statement {
     Database *database;
@@ -95,6 +107,13 @@ struct Backend {
     bool (*find_table)(Backend *backend, Database *database, TableName name, const Source **source);
     bool (*list_tables)(Backend *backend, Database *database, Str schema, bool views, TableNames *names);
     const Source *(*open_query)(Backend *backend, const Statement *statement);
+    // The database in which a query over these frames will run: one that holds their tables, if any does.
+    Database *(*home_of)(Backend *backend, Queries frames);
+    const Source *(*open_query_over)(Backend *backend, Database *database, Str sql, NamedRowsList frames);
+    // Whether a column that is copied as it is to `destination` keeps its stored type there, which pandas
+    // would not give it. If so, sets the storage and the native type of `*copy`.
+    bool (*keeps_type)(Backend *backend, const Source *source, size_t column, Database *destination,
+                       Field *copy);
 
     // Runs the query's checks, and then the query. `rows` is built in `arena`.
     bool (*fetch)(Backend *backend, const Fetch *fetch, Arena *arena, Table *rows);

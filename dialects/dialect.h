@@ -133,9 +133,13 @@ struct Dialect {
     unsigned capabilities;
     unsigned lacks;
     char quote;
-    const char *narrow_integer;          // if CAST does not take INTEGER
-    size_t longest_name;                 // in bytes; 0 for no limit
-    size_t most_columns;                 // of a table; likewise
+    const char *narrow_integer; // if CAST does not take INTEGER
+    size_t longest_name;        // in bytes; 0 for no limit
+    size_t most_columns;        // of a table; likewise
+    size_t most_decimal_digits; // 0 for the usual 38
+    // Types that the IR lacks, but whose text other databases read alike. The first of a generic name is
+    // written.
+    const Spelling *carried_types;
     const char *const *reserved_columns; // ends in NULL; may be NULL
     const char *position_column;
     const char *fence;          // a clause that ends a select, and that the optimizer moves nothing across

@@ -31,7 +31,8 @@ typedef struct SqlTarget {
 // Each result column has the database's plain type for its IR type, and a POSITION is an integer. A plan
 // with no outputs gets one column of no meaning.
 Str sql_select(SqlTarget target, const Plan *root);
-// These two name the columns, and convert them to their storage. `declared_types` is as in Write.
+// These three name the columns, and convert them to their storage. `declared_types` is as in Write.
+Str sql_select_stored(SqlTarget target, Fields fields, const Plan *root);
 Str sql_create_as(SqlTarget target, TableName table, bool temporary, Fields fields,
                   const char *const *declared_types, const Plan *root);
 Str sql_insert(SqlTarget target, TableName table, Fields fields, const Plan *root);
@@ -42,6 +43,24 @@ Str sql_copy_source(SqlTarget target, TableName copy, const Source *source);
 Str sql_drop(SqlTarget target, TableName table, bool if_exists);
 Str sql_drop_temporary(SqlTarget target, TableName table, bool if_exists);
 Str sql_rename(SqlTarget target, TableName table, Str new_name);
+
+typedef VECTOR(Str) SqlList;
+
+// Gives a staged table the name of `table`, which is dropped if it exists.
+SqlList sql_swap(SqlTarget target, TableName staged, TableName table);
+Str sql_delete_all(SqlTarget target, TableName table);
+// Sets the `others` columns of each row whose keys a staged row has.
+Str sql_update_from(SqlTarget target, TableName table, TableName staged, Fields keys, Fields others);
+// Adds the staged rows whose keys the table lacks: all of them, if there are no keys.
+Str sql_insert_absent(SqlTarget target, TableName table, TableName staged, Fields fields, Fields keys);
+// Selects one key that is repeated or partly missing, if there is any.
+Str sql_find_bad_key(SqlTarget target, TableName table, Fields keys);
+
+// The type that holds the values of another database's column, where that says more than the IR's type: a
+// decimal's size, UUID or JSON. Otherwise NULL.
+const char *sql_carried_type(SqlTarget target, const Dialect *from, const Field *field);
+// The greatest precision that a decimal column may declare.
+size_t sql_most_decimal_digits(const Dialect *dialect);
 
 // The only ways for a name or a value to get into SQL.
 void sql_add_name(Text *out, const Dialect *dialect, Str name);

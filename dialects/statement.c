@@ -70,19 +70,31 @@ static Str one_after_another(SqlTarget target, Str first, Str second) {
                : STR("");
 }
 
+static SqlQuery lower_stored(Draft *draft, Fields fields, const char *const *declared_types,
+                             const Plan *root) {
+    SqlQuery query = lower_plan(&draft->writer, root);
+    for (size_t i = 0; i < fields.count; i++) {
+        Selected *output = &query.body->outputs.items[i];
+        const char *declared = declared_types ? declared_types[i] : NULL;
+        output->value = for_new_column(&draft->writer, output->value, &fields.items[i], declared);
+        output->alias = fields.items[i].name;
+    }
+    return query;
+}
+
+Str sql_select_stored(SqlTarget target, Fields fields, const Plan *root) {
+    Draft draft = draft_open(target);
+    SqlQuery query = lower_stored(&draft, fields, NULL, root);
+    return draft_close_with(&draft, &query);
+}
+
 Str sql_create_as(SqlTarget target, TableName table, bool temporary, Fields fields,
                   const char *const *declared_types, const Plan *root) {
     if (target.dialect->lacks & LACKS_TYPED_CREATE_AS)
         return one_after_another(target, sql_create_empty(target, table, temporary, fields, declared_types),
                                  sql_insert(target, table, fields, root));
     Draft draft = draft_open(target);
-    SqlQuery query = lower_plan(&draft.writer, root);
-    for (size_t i = 0; i < fields.count; i++) {
-        Selected *output = &query.body->outputs.items[i];
-        const char *declared = declared_types ? declared_types[i] : NULL;
-        output->value = for_new_column(&draft.writer, output->value, &fields.items[i], declared);
-        output->alias = fields.items[i].name;
-    }
+    SqlQuery query = lower_stored(&draft, fields, declared_types, root);
     add_create(&draft, table, temporary);
     text_add(&draft.text, " AS\n");
     return draft_close_with(&draft, &query);

@@ -68,6 +68,15 @@ static const Rule writes[] = {
     {0},
 };
 
+static const Spelling carried_types[] = {
+    {"UUID", "UUID"},
+    {"JSON", "JSON"},
+    {"JSONB", "JSON"},
+    {"TIME", "TIME"},
+    {"TIMETZ", "TIME WITH TIME ZONE"},
+    {0},
+};
+
 const Dialect dialect_duckdb = {
     .name = "duckdb",
     .title = "DuckDB",
@@ -94,6 +103,7 @@ const Dialect dialect_duckdb = {
     .storages = {[STORED_INT8] = "TINYINT"},
     .capabilities = CAN_HINT_SHARING | CAN_HOLD_NUL,
     .quote = '"',
+    .carried_types = carried_types,
     .position_column = "rowid",
     .fence = "OFFSET 0",
     .add_literal = add_literal,

@@ -97,6 +97,19 @@ static const Rule writes[] = {
 
 static const Spelling spellings[] = {{"BLOB", "BYTEA"}, {0}};
 
+static const Spelling carried_types[] = {
+    {"UUID", "uuid"},
+    {"JSON", "json"},
+    {"JSONB", "jsonb"},
+    {"TIME", "time without time zone"},
+    {"TIMETZ", "time with time zone"},
+    {"XML", "xml"},
+    {"INET", "inet"},
+    {"CIDR", "cidr"},
+    {"MACADDR", "macaddr"},
+    {0},
+};
+
 static const char *const reserved_columns[] = {"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid", NULL};
 
 const Dialect dialect_postgres = {
@@ -127,6 +140,8 @@ const Dialect dialect_postgres = {
     .quote = '"',
     .longest_name = 63,
     .most_columns = 1600,
+    .most_decimal_digits = 1000,
+    .carried_types = carried_types,
     .reserved_columns = reserved_columns,
     .position_column = "ctid",
     .fence = "OFFSET 0",

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +26,9 @@ static const char help[] =
     "  --verify               compute each result both ways, and fail on a difference\n"
     "  --threads COUNT        compute here on this many (default: every processor)\n"
     "  --memory-limit SIZE    such as 2GB; sorts, groups and joins beyond it use $TMPDIR\n"
+    "  --atomic               publish all of the script's writes, or none\n"
+    "  --timeout TIME         cancel and roll back after so long: 90, 15m, 2h\n"
+    "  --connect-retries N    of a server that is not answering yet (default 5)\n"
     "  --report FILE          write steps, statements, rows and the outcome as JSON\n"
     "  -v, -q                 log each statement; log nothing but errors\n"
     "  --help, --version\n"
@@ -51,6 +55,9 @@ enum {
     OPTION_FALLBACK_LIMIT,
     OPTION_THREADS,
     OPTION_MEMORY_LIMIT,
+    OPTION_ATOMIC,
+    OPTION_TIMEOUT,
+    OPTION_CONNECT_RETRIES,
     OPTION_REPORT,
     OPTION_VERSION,
 };
@@ -64,6 +71,9 @@ static const struct option long_options[] = {
     {"fallback-limit", required_argument, NULL, OPTION_FALLBACK_LIMIT},
     {"threads", required_argument, NULL, OPTION_THREADS},
     {"memory-limit", required_argument, NULL, OPTION_MEMORY_LIMIT},
+    {"atomic", no_argument, NULL, OPTION_ATOMIC},
+    {"timeout", required_argument, NULL, OPTION_TIMEOUT},
+    {"connect-retries", required_argument, NULL, OPTION_CONNECT_RETRIES},
     {"report", required_argument, NULL, OPTION_REPORT},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, OPTION_VERSION},
@@ -109,6 +119,22 @@ static bool parse_size(const char *text, uint64_t *bytes) {
     return true;
 }
 
+static bool parse_time(const char *text, double *seconds) {
+    char *unit = NULL;
+    *seconds = strtod(text, &unit);
+    *seconds *= *unit == 'h' ? 3600 : *unit == 'm' ? 60 : 1;
+    return (*seconds >= 1e-3 && *seconds < 1e8 && (!*unit || (strchr("smh", *unit) && !unit[1]))) ||
+           complain("--timeout takes seconds, or a time such as 15m or 2h, and not ", text);
+}
+
+static bool parse_retries(const char *text, unsigned *retries) {
+    char *end = NULL;
+    long count = strtol(text, &end, 10);
+    *retries = (unsigned)count;
+    return (end != text && !*end && count >= 0 && count <= INT_MAX) ||
+           complain("--connect-retries takes a count, and not ", text);
+}
+
 static bool take_option(int option, const char *word, Arguments *arguments, int *exit_status) {
     downframe_options *options = &arguments->options;
     switch (option) {
@@ -133,6 +159,13 @@ static bool take_option(int option, const char *word, Arguments *arguments, int 
         return parse_threads(optarg, &options->threads);
     case OPTION_MEMORY_LIMIT:
         return parse_size(optarg, &options->memory_limit);
+    case OPTION_ATOMIC:
+        options->atomic = true;
+        return true;
+    case OPTION_TIMEOUT:
+        return parse_time(optarg, &arguments->timeout);
+    case OPTION_CONNECT_RETRIES:
+        return parse_retries(optarg, &options->connect_retries);
     case OPTION_REPORT:
         arguments->report_path = optarg;
         options->report = true;

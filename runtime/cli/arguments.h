@@ -7,6 +7,7 @@ enum {
     EXIT_SCRIPT_FAILED = 1,
     EXIT_USAGE = 2,
     EXIT_UNSUPPORTED = 3,
+    EXIT_TIMED_OUT = 124, // as timeout(1) has it
 };
 
 typedef struct Arguments {
@@ -14,6 +15,7 @@ typedef struct Arguments {
     downframe_options options;
     downframe_script script;
     const char *report_path;
+    double timeout; // in seconds; 0 for none
 } Arguments;
 
 // False if there is nothing to run, after printing the help, the version or an error. Then `*exit_status` is

@@ -1,5 +1,6 @@
 // The `downframe` program: a client of downframe.h.
 #include "runtime/cli/arguments.h"
+#include "runtime/cli/progress.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -7,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 
 // For the signal handler.
 static _Atomic(downframe_session *) running; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
@@ -23,16 +25,24 @@ static void cancel_on(int number) {
     sigaction(number, &action, NULL);
 }
 
+static void cancel_after(double seconds) {
+    time_t whole = (time_t)seconds;
+    cancel_on(SIGALRM);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {whole, (long)((seconds - (double)whole) * 1e6)}},
+              NULL);
+}
+
 static void print(void *user, const char *text, size_t length) {
-    (void)user;
-    (void)fwrite(text, 1, length, stdout);
+    progress_write(user, false, text, length);
 }
 
 static void log_text(void *user, downframe_log_level level, const char *text, size_t length) {
-    (void)user;
     (void)level;
-    (void)fflush(stdout);
-    (void)fwrite(text, 1, length, stderr);
+    progress_write(user, true, text, length);
+}
+
+static void note_progress(void *user, const downframe_progress *update) {
+    progress_update(user, update);
 }
 
 static bool cannot_write(const char *what) {
@@ -56,7 +66,7 @@ static int exit_status_of(const downframe_session *session, downframe_status sta
     case DOWNFRAME_UNSUPPORTED:
         return EXIT_UNSUPPORTED;
     case DOWNFRAME_CANCELLED:
-        return 128 + caught;
+        return caught == SIGALRM ? EXIT_TIMED_OUT : 128 + caught;
     case DOWNFRAME_FAILED:
     case DOWNFRAME_NO_MEMORY:
     case DOWNFRAME_INTERNAL:
@@ -69,6 +79,8 @@ static int show_outcome(const downframe_session *session, downframe_status statu
     bool printed = (fflush(stdout) == 0 && !ferror(stdout)) || cannot_write("the output");
     if (status != DOWNFRAME_OK)
         (void)fputs(downframe_last_error(session)->text, stderr);
+    if (status == DOWNFRAME_CANCELLED && caught == SIGALRM)
+        (void)fputs("hint: the run took longer than --timeout allows\n", stderr);
     int exit_status = exit_status_of(session, status);
     return exit_status == EXIT_SUCCESS && !printed ? EXIT_SCRIPT_FAILED : exit_status;
 }
@@ -83,7 +95,10 @@ static int run(downframe_session *session, const Arguments *arguments) {
     running = session;
     cancel_on(SIGINT);
     cancel_on(SIGTERM);
-    int exit_status = show_outcome(session, arguments->command(session, &arguments->script));
+    cancel_after(arguments->timeout);
+    downframe_status status = arguments->command(session, &arguments->script);
+    progress_stop(arguments->options.user);
+    int exit_status = show_outcome(session, status);
     running = NULL;
     if (report && !write_report(report, arguments->report_path, downframe_report(session)) &&
         exit_status == EXIT_SUCCESS)
@@ -107,6 +122,10 @@ int main(int count, char **words) {
     int exit_status = EXIT_SUCCESS;
     if (!arguments_parse(count, words, &arguments, &exit_status))
         return exit_status;
+    Progress progress;
+    progress_start(&progress, arguments.options.log_level <= DOWNFRAME_LOG_NOTICE);
+    arguments.options.user = &progress;
+    arguments.options.progress = progress.is_running ? note_progress : NULL;
     arguments.options.print = print;
     arguments.options.log = log_text;
     downframe_session *session = NULL;
@@ -117,6 +136,7 @@ int main(int count, char **words) {
         exit_status = check(session, &arguments.script);
     else
         exit_status = run(session, &arguments);
+    progress_stop(&progress);
     downframe_close(session);
     return exit_status;
 }

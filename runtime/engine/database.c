@@ -6,7 +6,9 @@
 #include <string.h>
 
 enum {
-    MOST_RENEWALS = 20
+    MOST_RENEWALS = 20,
+    FIRST_PAUSE_MILLISECONDS = 250,
+    LONGEST_PAUSE_MILLISECONDS = 32000,
 };
 
 static Database *find_or_add(Engine *engine, const char *url) {
@@ -46,17 +48,41 @@ Database *database_for_files(Engine *engine) {
     return database;
 }
 
+// Such a connection would not see the changes so far, and might wait for ever for their locks.
+static bool check_not_beside_atomic(const Database *database) {
+    const Database *holder = database->engine->atomic.database;
+    if (!holder || holder == database || !database_shares_place(holder, database))
+        return true;
+    refuse(database->engine->context, "--atomic, because the script reaches %s by two URLs", database->name);
+    return context_hint(database->engine->context, "use one URL for both connections");
+}
+
+static bool pause_before_retry(Database *database, int64_t milliseconds) {
+    Context *context = database->engine->context;
+    const char *message = arena_printf(&context->arena, "%s; trying again in %g s", context->error.message,
+                                       (double)milliseconds / 1000);
+    context_clear_error(context);
+    journal_note(database->engine->journal, LOG_NOTICE, (Span){0}, message);
+    return pause_unless_cancelled(context, milliseconds);
+}
+
 bool database_open(Database *database, bool create) {
-    if (!database_check_not_lost(database))
+    if (!database_check_not_lost(database) || !check_not_beside_atomic(database))
         return false;
     if (database->connection && !(create && database->connection->absent))
         return true;
     database_close(database);
-    database->connection = connection_new(database->engine->context, database->driver, &database->url);
-    if (database->driver->open(database->connection, create))
-        return true;
-    database_close(database);
-    return false;
+    int64_t pause = FIRST_PAUSE_MILLISECONDS;
+    for (unsigned retries = database->engine->options->connect_retries;; retries--) {
+        database->connection = connection_new(database->engine->context, database->driver, &database->url);
+        if (database->driver->open(database->connection, create))
+            return true;
+        bool tries_again = retries > 0 && database->connection->may_answer_later;
+        database_close(database);
+        if (!tries_again || !pause_before_retry(database, pause))
+            return false;
+        pause = pause < LONGEST_PAUSE_MILLISECONDS ? pause * 2 : pause;
+    }
 }
 
 void database_close(Database *database) {
@@ -83,6 +109,21 @@ bool database_begin(Database *database) {
             database_recover(database));
 }
 
+// Passes rows on, and shows how many.
+typedef struct Meter {
+    Sink sink;
+    Sink *next;
+    Journal *journal;
+    int64_t rows;
+} Meter;
+
+static bool meter_accept(Sink *sink, const Table *batch) {
+    Meter *meter = (Meter *)sink;
+    meter->rows += (int64_t)batch->length;
+    journal_advance(meter->journal, meter->rows);
+    return meter->next->accept(meter->next, batch);
+}
+
 bool database_run(Database *database, Request *request) {
     Engine *engine = database->engine;
     if (context_failed(engine->context) || !context_may_continue(engine->context) ||
@@ -90,7 +131,11 @@ bool database_run(Database *database, Request *request) {
         return false;
     journal_begin_statement(engine->journal, database->name, request->sql);
     double started = journal_clock();
+    Meter meter = {{meter_accept}, request->sink, engine->journal};
+    if (request->sink && engine->journal->depth == 1)
+        request->sink = &meter.sink;
     bool ok = database->driver->run(database->connection, request);
+    request->sink = meter.next;
     journal_end_statement(engine->journal, database->name, request->sql, journal_clock() - started,
                           request->fetched, request->reply.affected);
     return ok || database_recover(database);
@@ -101,6 +146,15 @@ bool database_command(Database *database, Str sql, bool provisional) {
     bool ok = database_run(database, &request);
     arena_close_child(request.arena);
     return ok;
+}
+
+bool database_keep_provisional(Database *database) {
+    Arena *scratch = engine_scratch(database->engine);
+    Table unused;
+    bool ok = !database->driver->has_savepoints ||
+              connection_query(database->connection, STR("SELECT 1"), scratch, &unused);
+    arena_close_child(scratch);
+    return ok || database_recover(database);
 }
 
 bool database_recover(Database *database) {
@@ -125,6 +179,7 @@ static void note_end(Database *database, bool committed) {
     database->snapshot++;
     database->called_functions = false;
     sources_end_transaction(database, committed);
+    journal_end_transaction(database->engine->journal, database->name, committed);
 }
 
 bool database_commit(Database *database) {
@@ -156,6 +211,8 @@ bool database_check_not_lost(Database *database) {
     Context *context = database->engine->context;
     if (!database->lost)
         return true;
+    if (database->engine->atomic.is_spoiled)
+        return refuse(context, "--atomic, because the script rolled back only some of its changes");
     if (database->driver->has_savepoints)
         return fail(context, "sqlalchemy.exc.OperationalError",
                     "the transaction on %s was rolled back by an earlier failure", database->name);

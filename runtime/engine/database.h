@@ -50,6 +50,9 @@ bool database_begin(Database *database);
 bool database_run(Database *database, Request *request);
 // The same, for a statement whose result does not matter.
 bool database_command(Database *database, Str sql, bool provisional);
+// Makes what provisional statements did a part of the transaction, which `database_recover` then leaves
+// alone.
+bool database_keep_provisional(Database *database);
 // Puts the connection in order after a failed call to the driver. Returns false, for the caller to return.
 bool database_recover(Database *database);
 // Whether a failed statement would take changes of the script's with it.

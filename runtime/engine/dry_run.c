@@ -2,12 +2,13 @@
 #include "runtime/engine/dry_run.h"
 
 #include "compiler/base/sql_text.h"
+#include "runtime/engine/atomic.h"
 #include "runtime/engine/execution.h"
 #include "runtime/engine/explain.h"
 #include "runtime/engine/pin.h"
 #include "runtime/engine/questions.h"
+#include "runtime/engine/route.h"
 #include "runtime/engine/upload.h"
-#include "runtime/engine/write.h"
 
 void dry_run_turn_sources(Engine *engine) {
     for (size_t i = 0; i < engine->databases.count; i++) {
@@ -117,9 +118,8 @@ void dry_run_add_tables(Database *database, Str schema, TableNames *names) {
     }
 }
 
-// Plans the query to run wholly in `database`. False with no error if it cannot.
-static bool plan_in(Database *database, Placement *placement, const Query *query, const Map *answers,
-                    Arena *arena) {
+bool dry_run_plan_in(Database *database, Placement *placement, const Query *query, const Map *answers,
+                     Arena *arena) {
     Engine *engine = database->engine;
     Sources sources = query_sources(arena, query, answers);
     for (size_t i = 0; i < sources.count; i++) {
@@ -144,7 +144,8 @@ static bool add_stand_in(Database *database, const Source *source, size_t number
     Arena *arena = definitions->arena;
     Query query = source_query(engine, source, false, arena);
     Placement placement;
-    if (!questions_settle(engine, &query) || !plan_in(database, &placement, &query, &engine->answers, arena))
+    if (!questions_settle(engine, &query) ||
+        !dry_run_plan_in(database, &placement, &query, &engine->answers, arena))
         return refuse(engine->context,
                       "querying \"%.*s\" without writing it, since SQL alone cannot compute it",
                       STR_ARGS(source->table.name));
@@ -182,11 +183,18 @@ Str dry_run_stand_in(Database *database, Str sql, Arena *arena) {
                                text_str(&names).bytes, STR_ARGS(sql)));
 }
 
-// The old rows and then the new. NULL if only the database could convert the one to the other.
-static const Query *appended_rows(const Write *write, const Source *old, Arena *arena) {
+// The old rows and then the new. NULL if only the database could convert the one to the other, or merge them.
+static const Query *appended_rows(const Route *route) {
+    const Write *write = route->write;
+    const Source *old = &route->existing->source;
+    Arena *arena = route->arena;
     Engine *engine = write->database->engine;
     Ir *ir = engine->ir;
+    if (route->kind == ROUTE_MERGE)
+        return NULL;
     Query before = source_query(engine, old, false, arena);
+    if (route->kind == ROUTE_REFILL)
+        before.rows = ir_filter(ir, before.rows, ir_bool(ir, false));
     Query after = {ir_union(ir, (Rels){(const Rel *[]){before.rows, write->query.rows}, 2})};
     for (size_t i = 0; i < old->fields.count; i++) {
         const Field *field = &old->fields.items[i];
@@ -203,7 +211,9 @@ static const Query *appended_rows(const Write *write, const Source *old, Arena *
     return engine_keep_query(engine, &after);
 }
 
-static void pretend(const Write *write, const Tracked *appended_to, Arena *scratch) {
+static void pretend(const Route *route) {
+    const Write *write = route->write;
+    const Tracked *appended_to = route_keeps_table(route) ? route->existing : NULL;
     Database *database = write->database;
     Arena *arena = &database->engine->context->arena;
     Source source = {database,
@@ -220,8 +230,8 @@ static void pretend(const Write *write, const Tracked *appended_to, Arena *scrat
         PUSH(arena, source.fields, field);
     }
     Tracked *tracked = source_new(source, false);
-    tracked->source.stands_for = appended_to ? appended_rows(write, &appended_to->source, scratch)
-                                             : engine_keep_query(database->engine, &write->query);
+    tracked->source.stands_for =
+        appended_to ? appended_rows(route) : engine_keep_query(database->engine, &write->query);
     tracked->source.stale = !tracked->source.stands_for;
     source_track(tracked);
     PUSH(arena, database->pretended, tracked);
@@ -233,12 +243,12 @@ static bool plan_for_printing(const Write *write, Placement *placement, Arena *a
     Engine *engine = database->engine;
     Context *context = engine->context;
     bool reads = query_sources(arena, &write->query, NULL).count > 0;
-    if (reads && plan_in(database, placement, &write->query, NULL, arena))
+    if (reads && dry_run_plan_in(database, placement, &write->query, NULL, arena))
         return true;
     dry_run_turn_sources(engine);
     bool settled = questions_settle(engine, &write->query);
     dry_run_turn_sources(engine);
-    if (settled && plan_in(database, placement, &write->query, &engine->answers, arena)) {
+    if (settled && dry_run_plan_in(database, placement, &write->query, &engine->answers, arena)) {
         if (reads)
             journal_note(engine->journal, LOG_WARNING, context->at,
                          "the SQL of this write holds aggregates as they are now, since it cannot compute "
@@ -252,15 +262,27 @@ static bool plan_for_printing(const Write *write, Placement *placement, Arena *a
     return context_hint(context, "`downframe run` can do it");
 }
 
-static bool compile_write(const Write *write, bool appends, const Tracked *existing, Arena *arena) {
+static SqlList write_statements(const Route *route, const Plan *plan) {
+    SqlList list = {0};
+    PUSH(route->arena, list, route_land(route, plan));
+    SqlList rest = route_publish(route);
+    for (size_t i = 0; i < rest.count; i++)
+        PUSH(route->arena, list, rest.items[i]);
+    return list;
+}
+
+static bool compile_write(const Route *route) {
+    const Write *write = route->write;
+    const Tracked *existing = route->existing;
+    Arena *arena = route->arena;
     Database *database = write->database;
     Engine *engine = database->engine;
-    Change change = write_change(write, existing);
+    Change change = route_change(write, existing);
     Placement placement;
     print_opening(database, "The write");
     dry_run_turn_sources(engine);
     bool ok = (!existing || pins_prepare(database, change)) && plan_for_printing(write, &placement, arena);
-    SqlList list = ok ? write_statements(write, appends, existing, placement.root, arena) : (SqlList){0};
+    SqlList list = ok ? write_statements(route, placement.root) : (SqlList){0};
     ok = ok && !context_failed(engine->context);
     bool wraps = list.count > 1 && !database->scripted;
     if (ok && wraps)
@@ -275,7 +297,9 @@ static bool compile_write(const Write *write, bool appends, const Tracked *exist
     return ok;
 }
 
-static bool explain_write(const Write *write, bool appends, const Tracked *existing, Arena *arena) {
+static bool explain_write(const Route *route) {
+    const Write *write = route->write;
+    Arena *arena = route->arena;
     Database *database = write->database;
     Engine *engine = database->engine;
     Placement placement;
@@ -291,7 +315,7 @@ static bool explain_write(const Write *write, bool appends, const Tracked *exist
                       str_of(arena_printf(arena, "the rows are bulk loaded into %s", database->name)));
         return true;
     }
-    SqlList list = write_statements(write, appends, existing, placement.root, arena);
+    SqlList list = write_statements(route, placement.root);
     Text sql = {arena};
     for (size_t i = 0; i < list.count; i++)
         text_printf(&sql, "%.*s;\n", STR_ARGS(list.items[i]));
@@ -303,19 +327,22 @@ bool dry_run_write(const Write *write) {
     Database *database = write->database;
     Engine *engine = database->engine;
     Tracked *existing = NULL;
-    if (!write_find_target(write, &existing))
+    if (!route_find_target(write, &existing) || !atomic_admit(database))
         return false;
     // A statement that was not run may have dropped the table, or created it.
     bool is_uncertain = skipped_statement_mentions(database, write->table.name);
-    if (existing && !is_uncertain && write->if_exists == IF_EXISTS_FAIL)
-        return write_fail_exists(write);
-    bool appends = write->if_exists == IF_EXISTS_APPEND && (existing || is_uncertain);
+    bool exists = is_uncertain ? write->if_exists != IF_EXISTS_FAIL : existing != NULL;
     Arena *scratch = engine_scratch(engine);
-    bool ok =
-        (engine->mode == MODE_COMPILE ? compile_write : explain_write)(write, appends, existing, scratch);
+    Route route;
+    bool ok = route_choose(&route, write, is_uncertain ? NULL : existing, exists, scratch);
+    route.existing = existing;
+    ok = ok && (engine->mode == MODE_COMPILE ? compile_write : explain_write)(&route);
+    if (ok && route.keys.count && engine->mode == MODE_COMPILE)
+        journal_note(engine->journal, LOG_WARNING, engine->context->at,
+                     "the SQL of an upsert does not check for repeated or missing keys, as a run does");
     if (ok) {
-        database_note_change(database, write_change(write, existing));
-        pretend(write, appends ? existing : NULL, scratch);
+        database_note_change(database, route_change(write, existing));
+        pretend(&route);
     }
     arena_close_child(scratch);
     return ok && !context_failed(engine->context);

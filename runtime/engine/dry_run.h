@@ -6,8 +6,11 @@
 // a real table and the second a copy.
 #pragma once
 
-#include "runtime/engine/source.h"
+#include "runtime/engine/placement.h"
 
+// Plans the query to run wholly in `database`. False with no error if it cannot.
+bool dry_run_plan_in(Database *database, Placement *placement, const Query *query, const Map *answers,
+                     Arena *arena);
 bool dry_run_write(const Write *write);
 bool dry_run_statement(Database *database, Str sql);
 void dry_run_transact(Database *database, TransactionStep step);

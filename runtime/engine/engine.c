@@ -1,9 +1,11 @@
 // Fills in the Backend from the engine's parts.
 #include "runtime/engine/engine.h"
 
+#include "runtime/engine/atomic.h"
 #include "runtime/engine/dry_run.h"
 #include "runtime/engine/export.h"
 #include "runtime/engine/fetch.h"
+#include "runtime/engine/over_frames.h"
 #include "runtime/engine/parquet.h"
 #include "runtime/engine/questions.h"
 #include "runtime/engine/statement.h"
@@ -52,6 +54,29 @@ static bool on_list_tables(Backend *backend, Database *database, Str schema, boo
 static const Source *on_open_query(Backend *backend, const Statement *statement) {
     (void)backend;
     return statement_open_query(statement);
+}
+
+static Database *on_home_of(Backend *backend, Queries frames) {
+    return over_frames_home(engine_of(backend), frames);
+}
+
+static const Source *on_open_query_over(Backend *backend, Database *database, Str sql, NamedRowsList frames) {
+    (void)backend;
+    return over_frames_open(database, sql, frames);
+}
+
+static bool on_keeps_type(Backend *backend, const Source *source, size_t column, Database *destination,
+                          Field *copy) {
+    const Field *field = &source->fields.items[column];
+    if (!source->database || source->database->reads_files || source->database == destination)
+        return false;
+    if (field->storage == STORED_DATE || field->storage == STORED_INTERVAL) {
+        copy->storage = field->storage;
+        return true;
+    }
+    copy->native_type = sql_carried_type(database_target(destination, &backend->context->arena),
+                                         source->database->dialect, field);
+    return copy->native_type != NULL;
 }
 
 static bool on_fetch(Backend *backend, const Fetch *fetch, Arena *arena, Table *rows) {
@@ -115,6 +140,8 @@ static bool on_export_rows(Files *files, Export *export) {
 
 static bool on_will_change(Files *files, const char *path, FileChange change) {
     char real[PATH_MAX];
+    if (!atomic_admit_file(engine_of(files->backend), path))
+        return false;
     return !realpath(path, real) ||
            (files_keep(files, real, change) && parquet_keep(engine_of(files->backend), real));
 }
@@ -132,6 +159,9 @@ void engine_open(Engine *engine, Context *context, Mode mode, const downframe_op
         .find_table = on_find_table,
         .list_tables = on_list_tables,
         .open_query = on_open_query,
+        .home_of = on_home_of,
+        .open_query_over = on_open_query_over,
+        .keeps_type = on_keeps_type,
         .fetch = on_fetch,
         .ask = on_ask,
         .write = on_write,
@@ -150,8 +180,8 @@ void engine_open(Engine *engine, Context *context, Mode mode, const downframe_op
     engine->backend.files = files;
 }
 
-bool engine_finish(Engine *engine) {
-    bool ok = true;
+bool engine_finish(Engine *engine, bool succeeded) {
+    bool ok = atomic_finish(engine, succeeded);
     for (size_t i = 0; i < engine->databases.count; i++) {
         Database *database = engine->databases.items[i];
         if (database->scripted && database->changes.count) {

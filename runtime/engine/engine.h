@@ -9,6 +9,15 @@ typedef enum Mode {
     MODE_EXPLAIN,
 } Mode;
 
+// The transaction of `--atomic`, which begins with the first change.
+typedef struct Atomic {
+    Database *database;
+    bool is_inside;   // a transaction of the script's own
+    bool has_pending; // changes made in that
+    bool has_kept;    // changes that the script takes to be committed
+    bool is_spoiled;  // the script rolled back the former, and the latter went too
+} Atomic;
+
 typedef struct Engine {
     Backend backend;
     Context *context;
@@ -22,6 +31,7 @@ typedef struct Engine {
     Map shunned;  // questions that rode along in a statement that failed
     VECTOR(struct Shape *) shapes;
     size_t temporaries; // tables named so far
+    Atomic atomic;
     bool printed_sql;
 } Engine;
 
@@ -29,7 +39,7 @@ typedef struct Engine {
 void engine_open(Engine *engine, Context *context, Mode mode, const downframe_options *options,
                  Journal *journal);
 // Ends the transactions that the script left open.
-bool engine_finish(Engine *engine);
+bool engine_finish(Engine *engine, bool succeeded);
 // Closes the connections. Allocates nothing, so it may follow a failed allocation.
 void engine_close(Engine *engine);
 

@@ -1,6 +1,7 @@
 // Runs a plan's parts as SQL, and supplies their rows to the local executor.
 #include "runtime/engine/execution.h"
 
+#include "runtime/engine/shipping.h"
 #include "runtime/engine/upload.h"
 #include "runtime/files/files.h"
 
@@ -51,14 +52,9 @@ static bool is_worth_uploading(const Plan *node) {
     return has_data && (size_t)node->count * node->outputs.count > MOST_INLINE_CELLS;
 }
 
-// Turns literal rows into a scan of their upload.
-static bool upload_node(Placement *placement, Database *database, Plan *node) {
+bool execution_scan_upload(Placement *placement, Plan *node, const Source *source) {
     Ir *ir = placement->engine->ir;
-    Table rows;
-    const Source *source =
-        local_run(ir, node, NULL, placement->arena, &rows) ? upload_table(database, &rows) : NULL;
-    if (!source)
-        return false;
+    Database *database = source->database;
     PUSH(placement->arena, placement->uploads, source);
     node->kind = PLAN_SCAN;
     node->source = source;
@@ -70,7 +66,17 @@ static bool upload_node(Placement *placement, Database *database, Plan *node) {
     return database_command(database, text_str(&analyze), false);
 }
 
+static bool upload_node(Placement *placement, Database *database, Plan *node) {
+    Table rows;
+    const Source *source = local_run(placement->engine->ir, node, NULL, placement->arena, &rows)
+                               ? upload_table(database, &rows)
+                               : NULL;
+    return source && execution_scan_upload(placement, node, source);
+}
+
 bool execution_prepare(Placement *placement) {
+    if (!shipping_prepare(placement))
+        return false;
     // Parts in different databases may share literal rows, which must then stay literal.
     for (size_t i = 1; i < placement->parts.count; i++) {
         if (placement->parts.items[i].database != placement->parts.items[0].database)
@@ -158,7 +164,7 @@ static bool supply(Supplier *supplier, const Plan *node, Sink *sink) {
         return csv_supply(node, sink);
     Request request = request_for(placement, database, node);
     // A connection runs one statement at a time, and the sink may ask for another part.
-    bool is_only_use = placement->parts.count == 1 && placement->uploads.count == 0 && node->consumers <= 1;
+    bool is_only_use = placement->parts.count == 1 && node->consumers <= 1;
     request.sink = is_only_use ? sink : NULL;
     request.arena = arena_open_child(placement->arena);
     bool ok = database_run(database, &request) &&

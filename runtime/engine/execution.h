@@ -5,9 +5,11 @@
 
 // Holds the query's sources, and plans it with the answers so far. Its questions must have been settled.
 bool execution_plan(Placement *placement, Engine *engine, Arena *arena, const Query *query, bool only_scans);
-// Uploads the large literal rows that SQL will read.
+// Uploads what SQL will read and its database lacks: large literal rows, and those of other databases.
 bool execution_prepare(Placement *placement);
-// Drops them.
+// Turns a node into a scan of an upload that holds its rows.
+bool execution_scan_upload(Placement *placement, Plan *node, const Source *source);
+// Drops the uploads.
 bool execution_finish(Placement *placement, bool provisional);
 // Whether the node's SQL must not run in parallel.
 bool execution_is_serial(Arena *arena, const Plan *root);

@@ -31,6 +31,10 @@ static const char *describe_place(const Placement *placement) {
         return "locally, because it reads no database";
     if (placement_home(placement))
         return arena_printf(arena, "in %s, which holds its tables", placement_home(placement)->name);
+    if (placement->crossing)
+        return arena_printf(arena,
+                            "where the larger input of line %u is, once the others have been shipped there",
+                            placement->crossing->span.line);
     return arena_printf(arena, "locally, on rows fetched by the SQL below, because %s (line %u)",
                         placement->reason, placement->place.line);
 }

@@ -169,7 +169,41 @@ void journal_end_step(Journal *journal, bool succeeded) {
     close_line(journal, LOG_NOTICE, &line);
 }
 
+// `verb` is NULL for the end of an activity.
+static void show_progress(Journal *journal, const char *verb, int64_t rows) {
+    const downframe_options *options = journal->options;
+    if (!options->progress)
+        return;
+    Text activity = open_line(journal);
+    if (verb && journal->table.length)
+        text_printf(&activity, "%s %.*s", verb, STR_ARGS(journal->table));
+    else
+        text_add(&activity, "querying");
+    const char *step = journal->steps.count ? journal->steps.items[journal->steps.count - 1].name : NULL;
+    options->progress(options->user, &(downframe_progress){verb ? text_str(&activity).bytes : NULL, step,
+                                                           journal->context->at.line, rows});
+    arena_close_child(activity.arena);
+}
+
+void journal_name_write(Journal *journal, Str table) {
+    journal->table = table;
+}
+
+void journal_advance(Journal *journal, int64_t rows) {
+    show_progress(journal, "writing", rows);
+}
+
+void journal_begin_wait(Journal *journal) {
+    show_progress(journal, "waiting for other clients to release", 0);
+}
+
+void journal_end_wait(Journal *journal) {
+    show_progress(journal, NULL, 0);
+}
+
 void journal_begin_statement(Journal *journal, const char *database, Str sql) {
+    if (journal->depth++ == 0)
+        journal_advance(journal, 0);
     if (!is_logged(journal, LOG_DETAIL))
         return;
     Span at = journal->context->at;
@@ -184,6 +218,8 @@ void journal_end_statement(Journal *journal, const char *database, Str sql, doub
                            int64_t affected) {
     bool failed = context_failed(journal->context);
     journal->fetched += fetched;
+    if (--journal->depth == 0)
+        show_progress(journal, NULL, 0);
     Text line = open_line(journal);
     if (journal->report) {
         Str shown = sql_without_secrets(line.arena, sql);
@@ -197,18 +233,35 @@ void journal_end_statement(Journal *journal, const char *database, Str sql, doub
     close_line(journal, LOG_DETAIL, &line);
 }
 
-void journal_write(Journal *journal, const char *database, TableName table, int64_t rows, double seconds) {
+void journal_write(Journal *journal, const char *database, TableName table, int64_t rows, double seconds,
+                   bool committed) {
     Text line = open_line(journal);
     const char *name = table.schema.length ? arena_printf(line.arena, "%.*s.%.*s", STR_ARGS(table.schema),
                                                           STR_ARGS(table.name))
                                            : str_copy(line.arena, table.name).bytes;
     journal->written += rows;
-    if (journal->report)
-        add_entry(journal, "writes", journal->context->at,
-                  json_pack("{so so sI sf}", "database", json_or_null(database), "table", json_or_null(name),
-                            "rows", (json_int_t)rows, "seconds", seconds));
+    if (journal->report) {
+        json_t *entry = add_entry(journal, "writes", journal->context->at,
+                                  json_pack("{so so sI sf sb}", "database", json_or_null(database), "table",
+                                            json_or_null(name), "rows", (json_int_t)rows, "seconds", seconds,
+                                            "committed", committed));
+        if (entry && !committed)
+            PUSH(&journal->context->arena, journal->pending, {database, entry});
+    }
     text_printf(&line, "wrote %s: %" PRId64 " row%s in %.2f s\n", name, rows, rows == 1 ? "" : "s", seconds);
     close_line(journal, LOG_NOTICE, &line);
+}
+
+void journal_end_transaction(Journal *journal, const char *database, bool committed) {
+    size_t kept = 0;
+    for (size_t i = 0; i < journal->pending.count; i++) {
+        PendingWrite write = journal->pending.items[i];
+        if (write.database != database)
+            journal->pending.items[kept++] = write;
+        else
+            merge(journal, write.entry, json_pack("{sb}", "committed", committed));
+    }
+    journal->pending.count = kept;
 }
 
 void journal_fallback(Journal *journal, Span place, const char *reason, int64_t rows) {

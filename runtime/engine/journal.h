@@ -10,12 +10,20 @@ typedef struct OpenStep {
     struct json_t *entry; // borrowed from the report; NULL without one
 } OpenStep;
 
+typedef struct PendingWrite {
+    const char *database;
+    struct json_t *entry; // borrowed from the report
+} PendingWrite;
+
 typedef struct Journal {
     Context *context;
     const downframe_options *options;
     double started;
     Map noted[LOG_SCRIPT]; // for each level, the places that have had a message
     VECTOR(OpenStep) steps;
+    VECTOR(PendingWrite) pending; // not yet committed
+    Str table;                    // being written, or empty
+    size_t depth;                 // of statements in progress: a load holds the query that feeds it
     int64_t fetched;
     int64_t written;
     struct json_t *report; // NULL unless it was asked for
@@ -40,5 +48,13 @@ void journal_end_step(Journal *journal, bool succeeded);
 void journal_begin_statement(Journal *journal, const char *database, Str sql);
 void journal_end_statement(Journal *journal, const char *database, Str sql, double seconds, int64_t fetched,
                            int64_t affected);
-void journal_write(Journal *journal, const char *database, TableName table, int64_t rows, double seconds);
+void journal_write(Journal *journal, const char *database, TableName table, int64_t rows, double seconds,
+                   bool committed);
+// Settles the writes that were not committed at once. `database` is the very pointer that they gave.
+void journal_end_transaction(Journal *journal, const char *database, bool committed);
+// For the progress line: the table that statements now work towards, the rows so far, and a wait for a lock.
+void journal_name_write(Journal *journal, Str table);
+void journal_advance(Journal *journal, int64_t rows);
+void journal_begin_wait(Journal *journal);
+void journal_end_wait(Journal *journal);
 void journal_fallback(Journal *journal, Span place, const char *reason, int64_t rows);

@@ -105,6 +105,8 @@ static Verdict judge(Placement *placement, Verdict *verdicts, Plan *node, bool o
     verdict.aggregated |= node->kind == PLAN_AGGREGATE;
     if (verdict.reach != REACH_SQL)
         return verdict;
+    if (reason && verdict.reads_tables && !only_scans && !placement->crossing)
+        placement->crossing = node;
     if (!reason)
         reason = only_scans ? "--local was given" : obstacle(placement, verdict.database, node);
     for (size_t i = 0; !reason && i < node->inputs.count; i++) {
@@ -123,14 +125,18 @@ static Verdict judge(Placement *placement, Verdict *verdicts, Plan *node, bool o
 bool placement_plan(Placement *placement, Engine *engine, Arena *arena, const Query *query,
                     const Map *answers, bool only_scans) {
     *placement = (Placement){engine, arena, plan_query(engine->ir, arena, query, (PlanOptions){answers})};
-    if (!placement->root)
-        return false;
+    return placement->root && placement_judge(placement, only_scans);
+}
+
+bool placement_judge(Placement *placement, bool only_scans) {
+    Arena *arena = placement->arena;
+    *placement = (Placement){placement->engine, arena, placement->root, .uploads = placement->uploads};
     Plans nodes = plan_nodes(arena, placement->root);
     Verdict *verdicts = NEW_ARRAY(arena, Verdict, placement->root->id + 1);
     for (size_t i = 0; i < nodes.count; i++)
         verdicts[nodes.items[i]->id] = judge(placement, verdicts, nodes.items[i], only_scans);
     find_parts(placement, verdicts);
-    return !context_failed(engine->context);
+    return !context_failed(placement->engine->context);
 }
 
 Database *placement_home(const Placement *placement) {

@@ -19,11 +19,14 @@ typedef struct Placement {
     const char *reason;
     Span place;
     Sources uploads;
+    Plan *crossing; // the first node that could be SQL, but for having its inputs in several databases
 } Placement;
 
 // Plans the query, with `answers` in place of its questions. With `only_scans`, nothing else becomes SQL.
 bool placement_plan(Placement *placement, Engine *engine, Arena *arena, const Query *query,
                     const Map *answers, bool only_scans);
+// Finds the parts again, after a change to the plan.
+bool placement_judge(Placement *placement, bool only_scans);
 // The database that computes all of the plan, or NULL.
 Database *placement_home(const Placement *placement);
 // Whether rows must leave a database to be computed on.

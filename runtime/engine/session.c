@@ -234,7 +234,8 @@ static bool run_job(downframe_session *session, const void *argument) {
     bool ok = context_may_continue(context) &&
               script_run(session->vm, &(Script){file, given->arguments, given->argument_count},
                          &session->exit_status);
-    return context->error.status != STATUS_CANCELLED && engine_finish(&session->engine) && ok;
+    return context->error.status != STATUS_CANCELLED &&
+           engine_finish(&session->engine, ok && session->exit_status == 0) && ok;
 }
 
 static downframe_status start(downframe_session *session, Job job) {

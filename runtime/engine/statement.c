@@ -2,6 +2,7 @@
 #include "runtime/engine/statement.h"
 
 #include "compiler/base/sql_text.h"
+#include "runtime/engine/atomic.h"
 #include "runtime/engine/dry_run.h"
 #include "runtime/engine/parameters.h"
 #include "runtime/engine/pin.h"
@@ -18,6 +19,8 @@ static bool commit(Database *database) {
 
 bool statement_transact(Database *database, TransactionStep step) {
     bool was_scripted = database->scripted;
+    if (database == database->engine->atomic.database)
+        return atomic_transact(database, step);
     if (database->engine->backend.dry_run) {
         dry_run_transact(database, step);
         return true;
@@ -86,9 +89,13 @@ static bool check_setting(Context *context, Str sql) {
     return context_hint(context, "convert in the query instead, as with AT TIME ZONE or to_char");
 }
 
+static bool is_setting(Str sql, bool several) {
+    return !several && sql_token_is(sql_take_token(&sql), "set reset use install load");
+}
+
 static bool run_change(Database *database, Str sql, bool several, Arena *arena, Reply *reply) {
     Engine *engine = database->engine;
-    if (!check_setting(engine->context, sql))
+    if (!check_setting(engine->context, sql) || (!is_setting(sql, several) && !atomic_admit(database)))
         return false;
     if (engine->backend.dry_run)
         return dry_run_statement(database, sql);
@@ -179,8 +186,7 @@ bool statement_execute(const Statement *statement, Arena *arena, Reply *reply) {
     return ok;
 }
 
-// The rows of such a source cannot be had again, so its copy must outlast any failure.
-static bool keep_for_good(Tracked *tracked) {
+bool statement_keep_for_good(Tracked *tracked) {
     Database *database = tracked->source.database;
     tracked->irreplaceable = true;
     database_note_change(database, (Change){tracked->source.table});
@@ -211,7 +217,7 @@ static Tracked *open_result(Database *database, Str sql, Arena *scratch) {
     }
     Tracked *tracked = source_new(source, true);
     source_track(tracked);
-    if (!pin_rows(tracked, &reply.rows) || !keep_for_good(tracked))
+    if (!pin_rows(tracked, &reply.rows) || !statement_keep_for_good(tracked))
         return NULL;
     tracked->reverse = tracked->source;
     tracked->reverse.stale = true; // compiled SQL could not read it
@@ -222,7 +228,7 @@ static bool pin_random(Tracked *tracked) {
     Database *database = tracked->source.database;
     Engine *engine = database->engine;
     if (engine->mode == MODE_RUN)
-        return database_open(database, true) && pin_source(tracked) && keep_for_good(tracked);
+        return database_open(database, true) && pin_source(tracked) && statement_keep_for_good(tracked);
     if (engine->mode == MODE_EXPLAIN)
         return true;
     dry_run_turn_sources(engine);
@@ -231,11 +237,10 @@ static bool pin_random(Tracked *tracked) {
     return ok;
 }
 
-static Tracked *open_select(Database *database, Str sql, SqlOutline outline) {
+Tracked *statement_open_select(Database *database, Str sql, Str compiled_sql, SqlOutline outline) {
     Context *context = database->engine->context;
     Arena *arena = &context->arena;
-    sql = str_copy(arena, sql);
-    Source source = {database, .sql = dry_run_stand_in(database, sql, arena),
+    Source source = {database, .sql = str_copy(arena, sql),
                      .order = outline.is_ordered ? ORDER_BY_ARRIVAL : ORDER_BY_ALL_COLUMNS};
     if (context_failed(context) || !database_open(database, false))
         return NULL;
@@ -244,7 +249,7 @@ static Tracked *open_select(Database *database, Str sql, SqlOutline outline) {
         return NULL;
     }
     Tracked *tracked = source_new(source, false);
-    tracked->reverse.sql = sql;
+    tracked->reverse.sql = str_copy(arena, compiled_sql);
     tracked->entangled = true;
     tracked->serial = outline.has_limit;
     source_track(tracked);
@@ -258,8 +263,10 @@ const Source *statement_open_query(const Statement *statement) {
     Str sql;
     if (parameters_bind(database_target(database, scratch), database->driver, statement, &sql)) {
         SqlOutline outline = sql_outline(sql);
-        tracked = outline.kind == SQL_SELECT ? open_select(database, sql, outline)
-                                             : open_result(database, sql, scratch);
+        tracked =
+            outline.kind == SQL_SELECT
+                ? statement_open_select(database, dry_run_stand_in(database, sql, scratch), sql, outline)
+                : open_result(database, sql, scratch);
     }
     arena_close_child(scratch);
     return tracked ? &tracked->source : NULL;

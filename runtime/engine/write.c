@@ -1,111 +1,25 @@
-// Builds the new table beside the old one and swaps them, in one transaction.
+// Lands a write's rows, checks them, and publishes them. Every statement is provisional until the last has
+// succeeded, so that a failure undoes them all and nothing else.
 #include "runtime/engine/write.h"
 
 #include "runtime/engine/admission.h"
+#include "runtime/engine/atomic.h"
 #include "runtime/engine/execution.h"
 #include "runtime/engine/fetch.h"
 #include "runtime/engine/pin.h"
 #include "runtime/engine/questions.h"
+#include "runtime/engine/route.h"
 #include "runtime/engine/upload.h"
 #include "runtime/engine/verify.h"
 
-#include <inttypes.h>
-#include <unistd.h>
-
-bool write_find_target(const Write *write, Tracked **existing) {
-    Database *database = write->database;
-    Arena *scratch = engine_scratch(database->engine);
-    bool ok = sql_check_names(database_target(database, scratch), write->table, write->fields);
-    arena_close_child(scratch);
-    return ok && source_find(database, write->table, existing);
-}
-
-bool write_fail_exists(const Write *write) {
-    Context *context = write->database->engine->context;
-    fail(context, "ValueError", "Table '%.*s' already exists.", STR_ARGS(write->table.name));
-    return context_hint(context, "pass if_exists=\"replace\" or if_exists=\"append\"");
-}
-
-Change write_change(const Write *write, const Tracked *existing) {
-    return existing && existing->entangled ? (Change){0} : (Change){write->table};
-}
-
-// Text is read as the type of the column that it is appended to, as a driver's parameter would be.
-static Fields fit_to(const Write *write, const Tracked *existing, const Plan *plan, Arena *arena) {
-    Fields fields = {0};
-    for (size_t i = 0; i < write->fields.count; i++) {
-        Field field = write->fields.items[i];
-        Type type = plan->outputs.items[i].value->type;
-        for (size_t j = 0;
-             existing && (type == TYPE_TEXT || type == TYPE_NULL) && j < existing->source.fields.count; j++) {
-            const Field *target = &existing->source.fields.items[j];
-            if (sql_same_name(write->database->dialect, target->name, field.name) && target->native_type &&
-                (target->type != TYPE_TEXT || target->storage == STORED_OTHER))
-                field = (Field){field.name, type, STORED_OTHER, target->native_type};
-        }
-        PUSH(arena, fields, field);
-    }
-    return fields;
-}
-
-// Jobs that replace one table at the same time must not wait for each other's staging table.
-static TableName staging_name(const Write *write, Arena *arena) {
-    Engine *engine = write->database->engine;
-    TableName name = engine_temporary_name(engine, "new");
-    uint64_t salt = 0;
-    if (engine->mode == MODE_RUN && getentropy(&salt, sizeof salt) == 0)
-        name.name = str_of(arena_printf(arena, "%.*s_%016" PRIx64, STR_ARGS(name.name), salt));
-    name.schema = write->table.schema;
-    return name;
-}
-
-SqlList write_statements(const Write *write, bool appends, const Tracked *existing, const Plan *plan,
-                         Arena *arena) {
-    SqlTarget target = database_target(write->database, arena);
-    SqlList list = {0};
-    if (appends) {
-        PUSH(arena, list, sql_insert(target, write->table, fit_to(write, existing, plan, arena), plan));
-        return list;
-    }
-    bool replaces = write->if_exists == IF_EXISTS_REPLACE;
-    TableName built = replaces ? staging_name(write, arena) : write->table;
-    PUSH(arena, list, sql_create_as(target, built, false, write->fields, write->declared_types, plan));
-    if (replaces) {
-        PUSH(arena, list, sql_drop(target, write->table, true));
-        PUSH(arena, list, sql_rename(target, built, write->table.name));
-    }
-    return list;
-}
-
-static const Source *load_rows(Placement *placement, Database *database) {
-    Arena *arena = placement->arena;
-    const Type *types = output_types(arena, placement->root);
-    Table rows = table_new(arena, types, placement->root->outputs.count);
-    if (placement_reads(placement, database) || !upload_can_stream(database, types, rows.width))
-        return execution_gather(placement, arena, &rows) ? upload_table(database, &rows) : NULL;
-    Upload upload;
-    return upload_begin(&upload, database, &rows)
-               ? upload_end(&upload, execution_stream(placement, &upload.sink))
-               : NULL;
-}
-
-// Loads the plan's rows into the database, and plans to read them from there instead.
-static bool transfer(Placement *placement, Database *database) {
-    Engine *engine = placement->engine;
-    Arena *arena = placement->arena;
-    const Source *loaded = load_rows(placement, database);
-    if (!loaded || !execution_finish(placement, false))
-        return false;
-    Query query = source_query(engine, loaded, false, arena);
-    for (size_t i = 0; i < query.columns.count; i++) {
-        if (placement->root->outputs.items[i].value->type == TYPE_NULL)
-            query.columns.items[i] = ir_missing(engine->ir, TYPE_NULL);
-    }
-    if (!placement_plan(placement, engine, arena, &query, NULL, false))
-        return false;
-    PUSH(arena, placement->uploads, loaded);
-    return true;
-}
+typedef struct Writing {
+    Route route;
+    Database *database;
+    Placement placement;
+    int64_t rows;
+    bool has_landing;   // a table has been made for the rows
+    bool needs_undoing; // something lasting has been changed, which only a rollback takes back
+} Writing;
 
 static bool verify_first(Placement *placement, const Write *write) {
     Table rows;
@@ -114,43 +28,218 @@ static bool verify_first(Placement *placement, const Write *write) {
             verify_rows(placement, &write->query, write->fields.items, &rows));
 }
 
-// Every statement but the last is provisional, so that a failure undoes them all.
-static bool store(Placement *placement, const Write *write, const Tracked *existing, int64_t *written) {
-    Database *database = write->database;
-    Arena *arena = placement->arena;
-    SqlList list = write_statements(write, existing && write->if_exists == IF_EXISTS_APPEND, existing,
-                                    placement->root, arena);
-    if (!database_release_neighbours(database) || !database_begin(database))
+static bool plan_rows(Writing *writing) {
+    const Write *write = writing->route.write;
+    Engine *engine = writing->database->engine;
+    Placement *placement = &writing->placement;
+    return fetch_check_shapes(engine, &write->query) &&
+           execution_plan(placement, engine, writing->route.arena, &write->query, engine->options->local) &&
+           execution_prepare(placement) && admit(placement, FETCH_OUTPUT, NULL) &&
+           verify_first(placement, write);
+}
+
+static bool claim(Writing *writing, Claim what) {
+    Database *database = writing->database;
+    Journal *journal = database->engine->journal;
+    if (!database->driver->claim)
+        return true;
+    journal_begin_wait(journal);
+    bool ok = database->driver->claim(database->connection, writing->route.write->table, what,
+                                      writing->route.arena);
+    journal_end_wait(journal);
+    return ok || database_recover(database);
+}
+
+// Where making a table commits, a killed run leaves its staging table. The claim keeps a live one's safe.
+static bool sweep(Writing *writing) {
+    const Write *write = writing->route.write;
+    Database *database = writing->database;
+    Arena *arena = writing->route.arena;
+    TableNames names = {0};
+    if (!claim(writing, CLAIM_NAME))
         return false;
-    for (size_t i = 0; i < list.count; i++) {
-        bool more_follow = i + 1 < list.count || placement->uploads.count > 0;
-        Request request = {list.items[i], .serial = i == 0 && execution_is_serial(arena, placement->root),
-                           .provisional = more_follow, .arena = arena};
-        bool ran = database_run(database, &request);
-        if (ran && i == 0)
-            *written = request.reply.affected;
-        if (ran && (i + 1 < list.count || execution_finish(placement, false)))
-            continue;
-        if (database->driver->has_savepoints)
-            return database_recover(database);
-        if (ran || i > 0)
-            database_abandon(database);
-        return false;
+    if (!database->driver->list_tables(database->connection, write->table.schema, false, arena, &names))
+        return database_recover(database);
+    Str prefix = route_staging_prefix(write, arena);
+    for (size_t i = 0; i < names.count; i++) {
+        if (str_starts_with(names.items[i].name, prefix) &&
+            !database_command(database, sql_drop(database_target(database, arena), names.items[i], true),
+                              false))
+            return false;
     }
     return true;
 }
 
-static bool write_rows(const Write *write, const Tracked *existing, Arena *arena, int64_t *written) {
-    Engine *engine = write->database->engine;
-    Placement placement;
-    if (!fetch_check_shapes(engine, &write->query) ||
-        !execution_plan(&placement, engine, arena, &write->query, engine->options->local) ||
-        !execution_prepare(&placement) || !admit(&placement, FETCH_OUTPUT, NULL) ||
-        !verify_first(&placement, write))
+static void note_landing(Writing *writing) {
+    writing->has_landing = writing->route.kind != ROUTE_APPEND;
+    writing->needs_undoing = !route_is_indirect(&writing->route);
+}
+
+static bool land_by_sql(Writing *writing, const Plan *plan) {
+    Arena *arena = writing->route.arena;
+    Request request = {route_land(&writing->route, plan), .serial = execution_is_serial(arena, plan),
+                       .provisional = true, .arena = arena};
+    if (!database_run(writing->database, &request))
         return false;
-    if (placement_home(&placement) != write->database && !transfer(&placement, write->database))
+    note_landing(writing);
+    writing->rows = request.reply.affected;
+    return true;
+}
+
+static bool land_by_load(Writing *writing, Feed feed, Fields fields) {
+    const Route *route = &writing->route;
+    Database *database = writing->database;
+    bool is_new = route->kind != ROUTE_APPEND;
+    SqlTarget target = database_target(database, route->arena);
+    if (is_new &&
+        !database_command(
+            database, sql_create_empty(target, route->landing, route_is_indirect(route), fields, NULL), true))
         return false;
-    return store(&placement, write, existing, written);
+    note_landing(writing);
+    return upload_into(database, route->landing, is_new, fields, feed, &writing->rows);
+}
+
+static bool land_by_way_of_upload(Writing *writing, Feed feed) {
+    Engine *engine = writing->database->engine;
+    Arena *arena = writing->route.arena;
+    int64_t sent = 0;
+    const Source *loaded = upload_feed(writing->database, feed, NULL, &sent);
+    if (!loaded)
+        return false;
+    PUSH(arena, writing->placement.uploads, loaded);
+    Query query = source_query(engine, loaded, false, arena);
+    for (size_t i = 0; i < query.columns.count; i++) {
+        if (feed.rows->columns[i].type == TYPE_NULL)
+            query.columns.items[i] = ir_missing(engine->ir, TYPE_NULL);
+    }
+    const Plan *plan = plan_query(engine->ir, arena, &query, (PlanOptions){0});
+    return plan && land_by_sql(writing, plan) && upload_check_count(engine->context, sent, writing->rows);
+}
+
+static bool land(Writing *writing) {
+    Database *database = writing->database;
+    Placement *placement = &writing->placement;
+    bool is_in_place = placement_home(placement) == database;
+    Feed feed = {0};
+    if ((!is_in_place && !feed_open(&feed, placement, database)) || !database_begin(database) ||
+        (database->driver->ddl_commits && !sweep(writing)))
+        return false;
+    if (is_in_place)
+        return land_by_sql(writing, placement->root);
+    // A source that fails half way must not cost the script its transaction.
+    Fields fields;
+    if (route_load_fields(&writing->route, &fields) && !database_is_fragile(database))
+        return land_by_load(writing, feed, fields);
+    return land_by_way_of_upload(writing, feed);
+}
+
+static bool check_keys(Writing *writing) {
+    const Route *route = &writing->route;
+    Context *context = writing->database->engine->context;
+    if (route->keys.count == 0)
+        return true;
+    Request request = {
+        sql_find_bad_key(database_target(writing->database, route->arena), route->landing, route->keys),
+        .provisional = true, .arena = route->arena};
+    if (!database_run(writing->database, &request))
+        return false;
+    if (request.reply.rows.length == 0)
+        return true;
+    Text key = {route->arena};
+    for (size_t i = 0; i < route->keys.count; i++) {
+        Str name = route->keys.items[i].name;
+        Datum value = column_get(route->arena, &request.reply.rows.columns[i], 0);
+        if (value.missing) {
+            fail(context, "ValueError", "the key \"%.*s\" is missing in some rows", STR_ARGS(name));
+            return context_hint(context,
+                                "nothing was written; drop those rows first, with dropna(subset=keys)");
+        }
+        text_printf(&key, "%s%.*s = ", i ? ", " : "", STR_ARGS(name));
+        datum_print(&key, value);
+    }
+    fail(context, "ValueError", "several rows have the key %s", text_str(&key).bytes);
+    return context_hint(context, "nothing was written; choose among them first, with drop_duplicates(keys)");
+}
+
+// Rows that another writer committed after the snapshot began would be neither deleted nor updated. So,
+// unless that would commit work of the script's, the landed rows move on to a snapshot that begins under the
+// claim.
+static bool claim_rows(Writing *writing) {
+    Database *database = writing->database;
+    bool may_renew = !database->scripted || (database->changes.count == 0 && !database->called_functions);
+    if (database->driver->claim && may_renew && !(database_commit(database) && database_begin(database)))
+        return false;
+    return claim(writing, CLAIM_ROWS);
+}
+
+static bool publish(Writing *writing) {
+    const Route *route = &writing->route;
+    Database *database = writing->database;
+    if (!database_release_neighbours(database) || (route_is_indirect(route) && !claim_rows(writing)) ||
+        (route->kind == ROUTE_SWAP && !database->driver->ddl_commits && !claim(writing, CLAIM_NAME)))
+        return false;
+    SqlList list = route_publish(route);
+    for (size_t i = 0; i < list.count; i++) {
+        Request request = {list.items[i], .provisional = true, .arena = route->arena};
+        if (!database_run(database, &request))
+            return false;
+        writing->needs_undoing = true;
+        if (route->kind == ROUTE_REFILL && i + 2 == list.count &&
+            !upload_check_count(database->engine->context, writing->rows, request.reply.affected))
+            return false;
+    }
+    return database->scripted ? database_keep_provisional(database) : database_commit(database);
+}
+
+// Drops a landing that no rollback has, if the database can still be reached. Keeps the error as it is.
+static void discard_landing(Writing *writing) {
+    Database *database = writing->database;
+    Context *context = database->engine->context;
+    Error error = context->error;
+    bool was_cancelled = atomic_exchange(&context->cancelled, false);
+    context->error = (Error){0};
+    database_command(database, route_discard(&writing->route), false);
+    context->error = error;
+    if (was_cancelled)
+        atomic_store(&context->cancelled, true);
+}
+
+static bool undo(Writing *writing) {
+    Database *database = writing->database;
+    route_blame_columns(&writing->route);
+    if (database->driver->has_savepoints)
+        database_recover(database);
+    else if (writing->needs_undoing)
+        database_abandon(database);
+    if (writing->has_landing && (route_is_indirect(&writing->route) || database->driver->ddl_commits))
+        discard_landing(writing);
+    return false;
+}
+
+// `len(frame)` then needs no scan of its own, and agrees with what was written.
+static void remember_count(const Writing *writing) {
+    const Route *route = &writing->route;
+    Engine *engine = writing->database->engine;
+    const Rel *rows = route->write->query.rows;
+    if (rows->kind == REL_ROWS || writing->rows < 0 ||
+        (route->kind == ROUTE_APPEND && route->existing->entangled))
+        return;
+    const Rel *all = ir_group(engine->ir, rows, NO_EXPRS);
+    const Expr *count = ir_question(engine->ir, all, ir_aggregate(engine->ir, all, (Fold){FOLD_COUNT_ROWS}));
+    if (expr_is_question(count) && !map_get(&engine->answers, count))
+        map_put(&engine->context->arena, &engine->answers, count, ir_int(engine->ir, writing->rows));
+}
+
+static bool write_rows(Writing *writing, Change change) {
+    Database *database = writing->database;
+    if (!questions_settle(database->engine, &writing->route.write->query) || !database_open(database, true) ||
+        (writing->route.existing && !pins_prepare(database, change)) || !plan_rows(writing))
+        return false;
+    if (!land(writing) || !execution_finish(&writing->placement, true) || !check_keys(writing) ||
+        !publish(writing))
+        return undo(writing);
+    remember_count(writing);
+    return true;
 }
 
 bool write_table(const Write *write, int64_t *written) {
@@ -158,23 +247,23 @@ bool write_table(const Write *write, int64_t *written) {
     Engine *engine = database->engine;
     double started = journal_clock();
     Tracked *existing = NULL;
-    if (!write_find_target(write, &existing))
+    if (!route_find_target(write, &existing) || !atomic_admit(database))
         return false;
-    if (existing && write->if_exists == IF_EXISTS_FAIL)
-        return write_fail_exists(write);
-    Change change = write_change(write, existing);
-    if (!questions_settle(engine, &write->query) || !database_open(database, true) ||
-        (existing && !pins_prepare(database, change)))
-        return false;
+    Change change = route_change(write, existing);
     Arena *scratch = engine_scratch(engine);
-    bool ok =
-        write_rows(write, existing, scratch, written) && (database->scripted || database_commit(database));
+    Writing writing = {.database = database};
+    journal_name_write(engine->journal, write->table.name);
+    bool ok = route_choose(&writing.route, write, existing, existing != NULL, scratch) &&
+              write_rows(&writing, change);
+    journal_name_write(engine->journal, (Str){0});
     arena_close_child(scratch);
     if (!ok)
         return false;
+    *written = writing.rows;
     if (existing)
         pins_finish(database, change);
     database_note_change(database, change);
-    journal_write(engine->journal, database->name, write->table, *written, journal_clock() - started);
+    journal_write(engine->journal, database->name, write->table, *written, journal_clock() - started,
+                  !database->scripted);
     return true;
 }

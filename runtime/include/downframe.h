@@ -40,6 +40,17 @@ typedef enum downframe_log_level {
 typedef void downframe_print_callback(void *user, const char *text, size_t length);
 typedef void downframe_log_callback(void *user, downframe_log_level level, const char *text, size_t length);
 
+// What a run is doing. Its text lasts until the callback returns.
+typedef struct downframe_progress {
+    const char *activity; // "writing orders"; NULL once that has ended
+    const char *step;     // may be NULL
+    size_t line;
+    int64_t rows; // moved so far, or 0 if they stay in their database
+} downframe_progress;
+
+// Called when a statement begins or ends, and for each batch of rows, so it should be quick.
+typedef void downframe_progress_callback(void *user, const downframe_progress *progress);
+
 #define DOWNFRAME_OPTIONS_VERSION 1
 #define DOWNFRAME_MOST_THREADS 256
 
@@ -57,15 +68,21 @@ typedef struct downframe_options {
     int64_t fallback_limit; // refuse a fallback or a fetch of more rows than this
     unsigned threads;       // that compute in this process; 0 for one on each processor
     uint64_t memory_limit; // bytes, past which sorts, groups and joins use temporary files; 0 for the default
-    bool report;           // keep what `downframe_report` returns
-    downframe_log_level log_level;   // the least that reaches `log`
-    downframe_print_callback *print; // the script's output, or the SQL or plans asked for; may be NULL
-    downframe_log_callback *log;     // may be NULL
-    void *user;                      // passed to the callbacks
+    bool atomic;           // publish all of the script's writes or none
+    unsigned connect_retries; // of a server that is not answering yet, with pauses that double from 0.25 s
+    bool report;              // keep what `downframe_report` returns
+    downframe_log_level log_level;         // the least that reaches `log`
+    downframe_print_callback *print;       // the script's output, or the SQL or plans asked for; may be NULL
+    downframe_log_callback *log;           // may be NULL
+    downframe_progress_callback *progress; // may be NULL
+    void *user;                            // passed to the callbacks
 } downframe_options;
 
 #define DOWNFRAME_OPTIONS_INIT                                                                               \
-    { .version = DOWNFRAME_OPTIONS_VERSION, .fallback_limit = 10000000, .log_level = DOWNFRAME_LOG_NOTICE }
+    {                                                                                                        \
+        .version = DOWNFRAME_OPTIONS_VERSION, .fallback_limit = 10000000, .connect_retries = 5,              \
+        .log_level = DOWNFRAME_LOG_NOTICE                                                                    \
+    }
 
 // Borrowed for the length of a call.
 typedef struct downframe_script {

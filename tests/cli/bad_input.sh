@@ -11,8 +11,8 @@ expect 2
 expect 2 walk x.py
 has err "unknown command walk"
 expect 2 run
-expect 2 run --atomic x.py
-has err "unknown option --atomic"
+expect 2 run --atomical x.py
+has err "unknown option --atomical"
 expect 2 run --fallback-limit many x.py
 expect 2 run --local --verify x.py
 expect 2 run --db nonsense x.py

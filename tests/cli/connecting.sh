@@ -4,6 +4,8 @@ set -euo pipefail
 source tests/cli/helpers.bash
 need_postgres
 address=${postgres_url#*@}
+postgres_port=${address#*:}
+postgres_port=${postgres_port%/*}
 
 cat >wrong.py <<PYTHON
 import pandas as pd
@@ -27,6 +29,24 @@ cat out err report.json >all
 has all "CREATE USER reader"
 lacks all hunter
 
-postgres_stop
-expect 1 run --db "$postgres_url" reads.py
-has err "error: sqlalchemy.exc.OperationalError" "hint: check that the server is running"
+# libpq's own files and variables supply what the URL leaves out.
+password=${postgres_url#*downframe:}
+printf '[warehouse]\nhost=127.0.0.1\nport=%s\ndbname=postgres\n' "$postgres_port" >services
+echo "*:*:*:downframe:${password%@*}" >passwords
+chmod 600 passwords
+script whoami.py <<<'print(pd.read_sql("SELECT current_user AS name", con).name[0])'
+export PGSERVICEFILE=$folder/services PGPASSFILE=$folder/passwords PGUSER=downframe
+PGSERVICE=warehouse expect 0 run --db postgresql:// whoami.py
+has out downframe
+expect 1 run --db "postgresql://?service=warehouse&sslmode=require" whoami.py
+has err "server does not support SSL"
+
+# A server that is down is tried again, until it is up or the tries are spent.
+postgres_tool pg_ctl stop -s -w -m immediate
+expect 1 run --connect-retries 1 --db "$postgres_url" whoami.py
+has err "trying again in 0.25 s" "error: sqlalchemy.exc.OperationalError" "hint: check that the server is running"
+lacks err "in 0.5 s"
+start_until "trying again" run --connect-retries 9 --db "$postgres_url" whoami.py
+postgres_tool pg_ctl start -s -w -l "$postgres_folder/log" -o "-p $postgres_port"
+finish 0
+has job.out downframe

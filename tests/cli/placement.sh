@@ -6,27 +6,23 @@ need_postgres
 export OTHER_URL=$postgres_url
 
 sql "CREATE TABLE near AS SELECT i AS id, i % 3 AS k FROM generate_series(1, 12000) AS numbers(i)"
-DB_URL=$OTHER_URL sql "CREATE TABLE far AS SELECT i AS k, i * 10 AS v FROM generate_series(0, 2) AS numbers(i)"
 
-script joins.py <<'PYTHON'
-near, far = pd.read_sql("near", con), pd.read_sql("far", os.environ["OTHER_URL"])
-if sys.argv[1] == "groups":
-    near, far = near.groupby("k").size().reset_index(), far.groupby("k").v.sum().reset_index()
-print(near.merge(far, on="k").v.sum())
+script falls_back.py <<'PYTHON'
+seen = []
+near = pd.read_sql("near", con)
+print(near.k.apply(lambda k: seen.append(k) or k * 10).sum())
 PYTHON
-expect 0 run --report report.json joins.py rows
+expect 0 run --report report.json falls_back.py
 has out 120000
-has err "fetching 12003 rows, because it combines rows from two databases" "joins.py:8:"
-has report.json '"rows": 12003'
-expect 0 run -q joins.py rows
+has err "fetching 12000 rows, because" "falls_back.py:7:"
+has report.json '"rows": 12000'
+expect 0 run -q falls_back.py
 [[ ! -s err ]] || fail "-q logged: $(cat err)"
-expect 3 run --no-fallback --report report.json joins.py rows
+expect 3 run --no-fallback --report report.json falls_back.py
 has report.json '"outcome": "refused"'
 lacks report.json '"sql"'
-expect 3 run --fallback-limit 12002 joins.py rows
-has err "over the limit of 12002"
-expect 0 run --no-fallback joins.py groups
-has out 30
+expect 3 run --fallback-limit 11999 falls_back.py
+has err "over the limit of 11999"
 
 script values.py <<<'print(len(pd.read_sql("near", con).id.head(int(sys.argv[1])).tolist()))'
 expect 0 run --no-fallback values.py 10000

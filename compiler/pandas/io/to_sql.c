@@ -1,7 +1,8 @@
 // `to_sql`: names and storage for a frame's columns, and the write's transaction.
+#include "compiler/pandas/io/to_sql.h"
+
 #include "compiler/pandas/core/object.h"
 #include "compiler/pandas/io/io.h"
-#include "compiler/pandas/io/link.h"
 #include "compiler/pandas/registry.h"
 
 static Storage integer_storage(Dtype dtype) {
@@ -33,16 +34,31 @@ static const Expr *timedelta_count(Vm *vm, Col col) {
     return IR(ir, FLOOR_DIVIDE, col.expr, ir_int(ir, str_is(unit, "ms") ? 1000 : 1000000));
 }
 
-// The field that an expression reads unchanged from this database, or NULL.
-static const Field *original_field(const Expr *expr, const Database *database) {
+// A column that is read and written unchanged keeps a type that pandas lacks: any within its own database,
+// and in another those that both have. Returns whether it does.
+static bool keep_stored_type(Vm *vm, const Write *write, const Expr *expr, Field *field) {
     while (expr->kind == EXPR_SIDE)
         expr = expr->args.items[0];
-    if (expr->kind != EXPR_FIELD || expr->rel->kind != REL_SCAN || expr->rel->source->database != database)
-        return NULL;
-    return &expr->rel->source->fields.items[expr->index];
+    if (expr->kind != EXPR_FIELD || expr->rel->kind != REL_SCAN)
+        return false;
+    const Source *source = expr->rel->source;
+    if (source->database == write->database && expr->type == TYPE_OPAQUE) {
+        field->native_type = source->fields.items[expr->index].native_type;
+        return true;
+    }
+    if (!vm->backend->keeps_type(vm->backend, source, expr->index, write->database, field))
+        return false;
+    if (expr->type == TYPE_OPAQUE)
+        *field = (Field){field->name, TYPE_TEXT, STORED_OTHER, field->native_type, true};
+    return true;
 }
 
-static bool add_column(Vm *vm, Write *write, const Frame *frame, Col col) {
+// Whether the dtype is one that reading the column would give it, and not a new reading of the same numbers.
+static bool is_as_read(Col col) {
+    return !col.dtype.zone && (col.expr->type != TYPE_INT || col.dtype.kind == DT_TIMEDELTA);
+}
+
+bool write_add_column(Vm *vm, Write *write, const Frame *frame, Col col) {
     Text name = {vm->heap};
     if (!py_add_str(vm, &name, col_label(vm, col)))
         return false;
@@ -62,21 +78,21 @@ static bool add_column(Vm *vm, Write *write, const Frame *frame, Col col) {
     }
     if (col.dtype.kind == DT_OBJECT)
         col = object_text(vm, frame, col);
-    if (col.dtype.kind == DT_TIMEDELTA)
+    Field field = {text_str(&name), col.expr->type, storage_of(col.dtype), .nullable = true};
+    bool is_kept = is_as_read(col) && keep_stored_type(vm, write, col.expr, &field);
+    if (col.dtype.kind == DT_TIMEDELTA && !is_kept)
         col.expr = timedelta_count(vm, col);
-    const Field *original = col.expr->type == TYPE_OPAQUE ? original_field(col.expr, write->database) : NULL;
-    if (col.expr->type == TYPE_NULL || (col.expr->type == TYPE_OPAQUE && !original))
-        col.expr = ir_cast(vm->ir, col.expr, TYPE_TEXT);
-    PUSH(vm->heap, write->query.columns, col.expr);
-    PUSH(vm->heap, write->fields,
-         (Field){text_str(&name), col.expr->type, storage_of(col.dtype),
-                 original ? original->native_type : NULL, true});
+    if (field.type == TYPE_NULL || (field.type == TYPE_OPAQUE && !is_kept))
+        field.type = TYPE_TEXT;
+    PUSH(vm->heap, write->query.columns,
+         field.type == col.expr->type ? col.expr : ir_cast(vm->ir, col.expr, field.type));
+    PUSH(vm->heap, write->fields, field);
     return !py_failed(vm);
 }
 
 // Gives the index levels the names that they are written under.
 static bool name_levels(Vm *vm, const Call *call, Frame *frame) {
-    Values given = arg_list(call, "index_label");
+    Values given = arg_exists(call, "index_label") ? arg_list(call, "index_label") : (Values){0};
     if (given.count && given.count != frame->index.count)
         return fail(vm->context, "ValueError",
                     "Length of 'index_label' should match number of levels, which is %zu",
@@ -108,8 +124,21 @@ static bool declare_types(Vm *vm, Write *write, Cols cols, size_t level_count, V
     return !py_failed(vm);
 }
 
-static bool describe_write(Vm *vm, const Call *call, Write *write) {
-    Frame *frame = frame_as_table(vm, self_frame(call));
+static bool find_keys(Vm *vm, Write *write, const Frame *frame, Cols cols, Values labels) {
+    for (size_t i = 0; i < labels.count; i++) {
+        ptrdiff_t at = cols_find(vm, cols, labels.items[i]);
+        if (at < 0 && cols_find(vm, frame->index, labels.items[i]) >= 0) {
+            fail(vm->context, "KeyError", "the key %s is in the index", py_show(vm, labels.items[i]));
+            return context_hint(vm->context, "pass index=True");
+        }
+        if (at < 0)
+            return frame_no_such_column(vm, frame, labels.items[i]);
+        PUSH(vm->heap, write->keys, (size_t)at);
+    }
+    return true;
+}
+
+static bool describe_write(Vm *vm, const Call *call, Frame *frame, Write *write) {
     bool with_index = arg_bool(call, "index");
     if (with_index && !name_levels(vm, call, frame))
         return false;
@@ -118,43 +147,37 @@ static bool describe_write(Vm *vm, const Call *call, Write *write) {
         return refuse(vm->context, "writing a table with no columns");
     write->query = (Query){frame->rows, .order = frame->sorted ? frame->order : (Order){0}};
     for (size_t i = 0; i < cols.count; i++) {
-        if (!add_column(vm, write, frame, cols.items[i]))
+        if (!write_add_column(vm, write, frame, cols.items[i]))
             return false;
     }
+    if (arg(call, "keys") && !find_keys(vm, write, frame, cols, arg_list(call, "keys")))
+        return false;
     return !arg(call, "dtype") ||
            declare_types(vm, write, cols, cols.count - frame->columns.count, arg(call, "dtype"));
 }
 
 static bool choose_if_exists(Vm *vm, const Call *call, IfExists *if_exists) {
-    static const char *const names[] = {"fail", "replace", "append"};
+    static const char *const names[] = {"fail", "replace", "append", "delete_rows"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         *if_exists = (IfExists)i;
         if (str_is(arg_str(call, "if_exists"), names[i]))
             return true;
     }
-    if (str_is(arg_str(call, "if_exists"), "delete_rows")) {
-        refuse(vm->context, "if_exists=\"delete_rows\"");
-        return context_hint(vm->context, "inside `with con.begin()`, run DELETE and then append");
-    }
     return fail(vm->context, "ValueError", "'%s' is not valid for if_exists",
                 arg_str(call, "if_exists").bytes);
 }
 
-static Value *to_sql(Vm *vm, const Call *call) {
+Value *write_frame(Vm *vm, const Call *call, const Frame *frame, IfExists if_exists) {
     Link *link = link_of(vm, arg(call, "con"));
-    Value *method = arg(call, "method");
     if (!link)
         return NULL;
-    if (method && !(py_is_str(method) && str_is(text_of(method), "multi"))) {
-        refuse(vm->context, "to_sql(method=%s)", py_show(vm, method));
-        return py_hint(vm, "leave it out: the rows are written inside the database, or in bulk");
-    }
     Write write = {link->database,
-                   {arg(call, "schema") ? arg_str(call, "schema") : STR(""), arg_str(call, "name")}};
+                   {arg(call, "schema") ? arg_str(call, "schema") : STR(""), arg_str(call, "name")},
+                   if_exists};
     if (write.table.name.length == 0)
         return py_raise(vm, "ValueError", "Empty table name specified");
     int64_t written = 0;
-    if (!choose_if_exists(vm, call, &write.if_exists) || !describe_write(vm, call, &write) ||
+    if (!describe_write(vm, call, frame_as_table(vm, frame), &write) ||
         !link_will_change(vm, link, write.table.name))
         return NULL;
     if (!vm->backend->write(vm->backend, &write, &written)) {
@@ -165,6 +188,16 @@ static Value *to_sql(Vm *vm, const Call *call) {
     if (link->library != LIBRARY_SQLALCHEMY && !link_finish(vm, link, TRANSACTION_COMMIT))
         return NULL;
     return py_int(vm, written);
+}
+
+static Value *to_sql(Vm *vm, const Call *call) {
+    Value *method = arg(call, "method");
+    if (method && !(py_is_str(method) && str_is(text_of(method), "multi"))) {
+        refuse(vm->context, "to_sql(method=%s)", py_show(vm, method));
+        return py_hint(vm, "leave it out: rows are written in bulk, and downframe.upsert merges them by key");
+    }
+    IfExists if_exists = IF_EXISTS_FAIL;
+    return choose_if_exists(vm, call, &if_exists) ? write_frame(vm, call, self_frame(call), if_exists) : NULL;
 }
 
 const Method to_sql_methods[] = {
