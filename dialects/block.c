@@ -130,6 +130,7 @@ static void read_columns(Block *block, Select *cte, size_t count) {
         column->type = value->type;
         column->narrow = value->narrow && (value->varies || value->type != TYPE_TEXT);
         column->finite = value->finite;
+        column->magnitude = value->magnitude;
         column->stored_as = value->stored_as;
         if (!cte->fenced) {
             column->tainted = value->tainted;

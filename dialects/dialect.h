@@ -86,6 +86,9 @@ enum {
     CAN_TELL_CASE = 1 << 2,     // quoted names that differ only in case are different
     CAN_FILTER_FAST = 1 << 3,   // FILTER on many aggregates costs no more than CASE in their operands
     CAN_SKIP_WIDENING = 1 << 4, // every integer and text computes in its widest type anyway
+    CAN_SEMI_JOIN = 1 << 5,     // SEMI JOIN and ANTI JOIN
+    CAN_HASH_EXISTS = 1 << 6,   // it plans [NOT] EXISTS on equalities as such a join
+    CAN_SORT_NAN_LAST = 1 << 7, // NaN equals itself, and is above every number
 };
 
 // Common SQL that an engine does without. `lacks.h` and `ansi/` supply each by other means.

@@ -169,6 +169,29 @@ static const Sql *if_known(const Call *call, Sqls operands, const Sql *value) {
     return SQL(call->writer, "CASE WHEN $0 THEN $1 END", sql_all(call->writer, conditions), value);
 }
 
+// What follows for a float from the magnitudes of its operands.
+static unsigned magnitude_of(const Call *call) {
+    const Expr *expr = call->expr;
+    if (expr->kind != EXPR_CALL || expr->type != TYPE_FLOAT)
+        return 0;
+    if (expr->op == OP_TO_FLOAT)
+        return expr->args.items[0]->type == TYPE_INT || expr->args.items[0]->type == TYPE_BOOL ? 64 : 0;
+    unsigned greatest = 0;
+    unsigned sum = 0;
+    for (size_t i = 0; i < call->args.count; i++) {
+        unsigned magnitude = call->args.items[i]->magnitude;
+        if (!magnitude && call->exprs.items[i]->type == TYPE_FLOAT && !expr_is_missing(call->exprs.items[i]))
+            return 0;
+        greatest = magnitude > greatest ? magnitude : greatest;
+        sum += magnitude;
+    }
+    if (expr->op == OP_ADD || expr->op == OP_SUBTRACT || expr->op == OP_NEGATE || expr->op == OP_ABS)
+        return greatest + 1;
+    if (expr->op == OP_MULTIPLY)
+        return sum;
+    return keeps_type(op_info(expr->op)) ? greatest : 0;
+}
+
 const Sql *rule_apply(const Rule *rule, Call *call) {
     Writer *writer = call->writer;
     const Expr *expr = call->expr;
@@ -185,6 +208,7 @@ const Sql *rule_apply(const Rule *rule, Call *call) {
     result->type = expr->type;
     result->narrow = narrow;
     result->finite = is_call && expr->op == OP_TO_FLOAT && expr->args.items[0]->type != TYPE_TEXT;
+    sql_bound(result, magnitude_of(call));
     if (is_call && expr->may_fail && info->flags & MAY_FAIL && expr->type != TYPE_FLOAT) {
         result->fails = true;
         result->may_fail = true;

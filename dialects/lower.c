@@ -1,17 +1,10 @@
 // Lays a plan out as selects. Each node joins its input's select where SQL allows, and starts a new one where
 // it does not.
-#include "dialects/block.h"
+#include "dialects/lower.h"
+
 #include "dialects/lacks.h"
 
-static Writer *writer_of(const Block *block) {
-    return block->lowering->writer;
-}
-
-static Translation translation_over(const Block *block) {
-    return (Translation){writer_of(block), {block->columns}};
-}
-
-static Sqls translate_outputs(Translation *translation, const Plan *node) {
+Sqls translate_outputs(Translation *translation, const Plan *node) {
     Sqls outputs = {0};
     for (size_t i = 0; i < node->outputs.count; i++)
         PUSH(translation->writer->arena, outputs, translate(translation, node->outputs.items[i].value));
@@ -23,8 +16,7 @@ static void append_all(Arena *arena, Sqls *sqls, Sqls more) {
         PUSH(arena, *sqls, more.items[i]);
 }
 
-// Settles `outputs` together with the formulas of a clause, and returns the latter.
-static Sqls settle_with(Block *block, Sqls outputs, Sqls clause) {
+Sqls settle_with(Block *block, Sqls outputs, Sqls clause) {
     size_t count = outputs.count;
     append_all(writer_of(block)->arena, &outputs, clause);
     block_settle(block, outputs, false);
@@ -32,7 +24,7 @@ static Sqls settle_with(Block *block, Sqls outputs, Sqls clause) {
     return clause.count ? (Sqls){outputs.items + count, clause.count} : clause;
 }
 
-static bool any_tainted(Sqls sqls) {
+bool any_tainted(Sqls sqls) {
     for (size_t i = 0; i < sqls.count; i++) {
         if (sqls.items[i]->tainted)
             return true;
@@ -40,10 +32,17 @@ static bool any_tainted(Sqls sqls) {
     return false;
 }
 
-// Closes the block unless its select is still at the stage of FROM and WHERE.
-static void reopen_rows(Block *block) {
-    if (block->select->grouped || block->select->limited || block_has_window(block))
-        block_close(block);
+From *from_call(Writer *writer, const Sql *call, Str alias) {
+    From *from = NEW(writer->arena, From);
+    *from = (From){.call = call, .alias = alias};
+    return from;
+}
+
+Sql *add_call_column(Writer *writer, From *from, Str name, Type type) {
+    PUSH(writer->arena, from->columns, name);
+    Sql *column = sql_column(writer, from, name);
+    column->type = type;
+    return column;
 }
 
 // Scans and literal rows.
@@ -82,6 +81,15 @@ static const Sql *scan_position(Writer *writer, const From *from, Type type) {
     return position;
 }
 
+static const Sql *scan_field(Writer *writer, const From *from, Str name, const Source *source, size_t index) {
+    FieldProfile profile = source_field_profile(source, index);
+    Field field = source->fields.items[index];
+    field.nullable &= !profile.never_nan;
+    Sql *value = sql_copy(writer, sql_read(writer, from, name, &field));
+    sql_bound(value, profile.magnitude);
+    return value;
+}
+
 static Block lower_scan(Lowering *lowering, const Plan *node) {
     Writer *writer = lowering->writer;
     Block block = lower_source(lowering, node->source);
@@ -91,9 +99,9 @@ static Block lower_scan(Lowering *lowering, const Plan *node) {
     for (size_t i = 0; i < node->outputs.count; i++) {
         const Expr *output = node->outputs.items[i].value;
         PUSH(writer->arena, block.columns,
-             output->kind == EXPR_POSITION ? scan_position(writer, from, output->type)
-                                           : sql_read(writer, from, stored.items[output->index]->name,
-                                                      &node->source->fields.items[output->index]));
+             output->kind == EXPR_POSITION
+                 ? scan_position(writer, from, output->type)
+                 : scan_field(writer, from, stored.items[output->index]->name, node->source, output->index));
     }
     // Rows are numbered as they arrive, before anything can reorder them.
     if (block_has_window(&block))
@@ -115,19 +123,6 @@ static Sqls literal_row(Writer *writer, const Plan *node, int64_t row) {
         PUSH(writer->arena, cells, row == 0 && cell.type == TYPE_INT ? sql_widen(writer, literal) : literal);
     }
     return cells;
-}
-
-static From *from_call(Writer *writer, const Sql *call, Str alias) {
-    From *from = NEW(writer->arena, From);
-    *from = (From){.call = call, .alias = alias};
-    return from;
-}
-
-static Sql *add_call_column(Writer *writer, From *from, Str name, Type type) {
-    PUSH(writer->arena, from->columns, name);
-    Sql *column = sql_column(writer, from, name);
-    column->type = type;
-    return column;
 }
 
 static void lower_range(Block *block, const Plan *node) {
@@ -189,72 +184,6 @@ static void lower_formulas(Block *block, const Plan *node) {
         block_settle(block, block->columns, false);
 }
 
-static bool is_missing_as_false(const Expr *expr) {
-    return expr_is_call(expr, OP_COALESCE) && expr->args.count == 2 &&
-           expr_is_bool(expr->args.items[1], false);
-}
-
-// WHERE takes a missing condition for false by itself, and only bare conditions can use an index.
-static Exprs conjuncts_of(Arena *arena, const Expr *condition) {
-    Exprs conjuncts = {0};
-    Exprs pending = {0};
-    Map seen = {0};
-    PUSH(arena, pending, condition);
-    while (pending.count) {
-        const Expr *next = pending.items[--pending.count];
-        if (map_get(&seen, next))
-            continue;
-        map_put(arena, &seen, next, next);
-        if (is_missing_as_false(next)) {
-            PUSH(arena, pending, next->args.items[0]);
-        } else if (expr_is_call(next, OP_AND)) {
-            for (size_t i = next->args.count; i-- > 0;)
-                PUSH(arena, pending, next->args.items[i]);
-        } else {
-            PUSH(arena, conjuncts, next);
-        }
-    }
-    return conjuncts;
-}
-
-enum {
-    WIDEST_GUARD = 400
-};
-
-// What passes the select's WHERE, if a CASE on that keeps a formula from every row that was dropped.
-static const Sql *guard_of(const Block *block) {
-    const Select *select = block->select;
-    if (block->over_removed || select->from.count != 1 || !select->where.count)
-        return NULL;
-    const Sql *guard = sql_all(writer_of(block), select->where);
-    return guard->width <= WIDEST_GUARD ? guard : NULL;
-}
-
-static void lower_filter(Block *block, const Plan *node) {
-    Writer *writer = writer_of(block);
-    reopen_rows(block);
-    Translation translation = translation_over(block);
-    Sqls conditions = translate_all(&translation, conjuncts_of(writer->arena, node->condition));
-    conditions = settle_with(block, translate_outputs(&translation, node), conditions);
-    bool at_risk = any_tainted(conditions) && block_has_removed(block);
-    const Sql *guard = at_risk ? guard_of(block) : NULL;
-    if (at_risk && !guard) {
-        // The conditions are computed below a fence, where no filter can get ahead of them.
-        size_t count = block->columns.count;
-        PUSH(writer->arena, block->columns, sql_all(writer, conditions));
-        block->plan = node;
-        block_fence(block);
-        conditions = (Sqls){block->columns.items + count, 1};
-        block->columns = (Sqls){block->columns.items, count};
-    }
-    for (size_t i = 0; i < conditions.count; i++) {
-        const Sql *condition = conditions.items[i];
-        if (guard && condition->tainted)
-            condition = sql_case(writer, SQLS(guard, condition));
-        PUSH(writer->arena, block->select->where, condition);
-    }
-}
-
 // Keys are columns of a lower select, so that no engine has to match one formula with another, and no
 // constant is taken for a column's number.
 static void lower_aggregate(Block *block, const Plan *node) {
@@ -310,111 +239,13 @@ static void lower_order(Block *block, const Plan *node) {
     block->is_light = false;
 }
 
-// Joins.
-
-// Readies a block to be one side of a join, and returns `keys` as columns of it. Its other columns become
-// plain too, since an outer join must be able to make them missing.
-static Sqls prepare_side(Block *block, Exprs keys, bool may_be_joined) {
-    Arena *arena = writer_of(block)->arena;
-    if (block->select->limited)
-        block_close(block);
-    Sqls columns = {block->columns.items, block->columns.count};
-    Translation translation = {writer_of(block), {columns, columns}};
-    const Plan *plan = block->plan;
-    Sqls values = settle_with(block, columns, translate_all(&translation, keys));
-    size_t count = block->columns.count;
-    size_t *places = NEW_ARRAY(arena, size_t, keys.count);
-    for (size_t i = 0; i < keys.count; i++) {
-        while (places[i] < count && block->columns.items[places[i]] != values.items[i])
-            places[i]++;
-        if (places[i] == count) {
-            places[i] = block->columns.count;
-            PUSH(arena, block->columns, values.items[i]);
-        }
-    }
-    block->plan = plan;
-    Select first_only = *block->select;
-    if (may_be_joined && first_only.from.count)
-        first_only.from.count = 1;
-    if (any_tainted(values) && block_has_removed(block))
-        block_fence(block);
-    else if (!block_is_bare(&(Block){.select = &first_only, .columns = block->columns}))
-        block_close(block);
-    Sqls key_columns = {0};
-    for (size_t i = 0; i < keys.count; i++)
-        PUSH(arena, key_columns, block->columns.items[places[i]]);
-    return key_columns;
-}
-
-static void add_joined(Block *block, From *from, const char *joiner, const Sql *on) {
-    Arena *arena = writer_of(block)->arena;
-    Select *select = block->select;
-    Namer namer = {arena};
-    bool is_taken = false;
-    for (size_t i = 0; i < select->from.count; i++) {
-        namer_reserve(&namer, select->from.items[i]->alias);
-        is_taken |= names_alike(select->from.items[i]->alias, from->alias);
-    }
-    if (is_taken)
-        from->alias = namer_make(&namer, from->alias, "other");
-    from->joiner = joiner;
-    from->on = on;
-    PUSH(arena, select->from, from);
-    block->is_light = false;
-}
-
-static void lower_join(Block *left, Block *right, const Plan *node) {
-    static const char *const joiners[] = {
-        [JOIN_INNER] = "JOIN", [JOIN_LEFT] = "LEFT JOIN", [JOIN_FULL] = "FULL JOIN"};
-    Writer *writer = writer_of(left);
-    Sqls left_keys = prepare_side(left, node->keys, true);
-    Sqls right_keys = prepare_side(right, node->right_keys, false);
-    Sqls matches = {0};
-    for (size_t i = 0; i < left_keys.count; i++) {
-        Sqls pair = SQLS(IDIOM(writer, KEY, left_keys.items[i]), IDIOM(writer, KEY, right_keys.items[i]));
-        bool both_nullable = node->keys.items[i]->nullable && node->right_keys.items[i]->nullable;
-        PUSH(writer->arena, matches,
-             both_nullable ? sql_apply(writer, RULES_IDIOMS, IDIOM_JOIN_SAME, pair)
-                           : sql_fill(writer, "$0 = $1", pair));
-    }
-    From *from = right->select->from.items[0];
-    if (matches.count)
-        add_joined(left, from, joiners[node->join], sql_all(writer, matches));
-    else if (node->join == JOIN_INNER || (node->join == JOIN_LEFT && plan_has_one_row(node->inputs.items[1])))
-        add_joined(left, from, "CROSS JOIN", NULL);
-    else
-        add_joined(left, from, joiners[node->join], sql_literal(writer, datum_bool(true)));
-    left->over_removed |= right->over_removed;
-    left->columns = translate_outputs(&(Translation){writer, {left->columns, right->columns}}, node);
-}
-
-static void lower_unnest(Block *block, const Plan *node) {
-    Writer *writer = writer_of(block);
-    const Sql *list = prepare_side(block, EXPRS(node->list), true).items[0];
-    From *from = from_call(writer, IDIOM(writer, UNNEST, list), STR("elements"));
-    const Sql *element = add_call_column(writer, from, STR("element"), type_element(node->list->type));
-    const Sql *ordinal = add_call_column(writer, from, STR("ordinal"), TYPE_INT);
-    add_joined(block, from, "LEFT JOIN", sql_literal(writer, datum_bool(true)));
-    Translation translation = translation_over(block);
-    block->columns = (Sqls){0};
-    for (size_t i = 0; i < node->outputs.count; i++) {
-        const Expr *output = node->outputs.items[i].value;
-        const Sql *value = output->kind == EXPR_SLOT ? translate(&translation, output) : element;
-        if (output->kind == EXPR_POSITION) {
-            Sql *position = SQL(writer, output->nullable ? "$0 - 1" : "coalesce($0 - 1, 0)", ordinal);
-            position->type = TYPE_INT;
-            value = position;
-        }
-        PUSH(writer->arena, block->columns, value);
-    }
-}
-
 // What a column of a union inherits from its members.
 static const Sql *merge_traits(Writer *writer, const Sql *first, const Sql *other) {
     Sql *merged = sql_copy(writer, first);
     merged->narrow |= other->narrow;
     merged->stored_as = first->stored_as == other->stored_as ? first->stored_as : STORED_PLAIN;
     merged->finite &= other->finite;
+    merged->magnitude = 0;
     merged->tainted |= other->tainted;
     merged->varies |= other->varies;
     merged->weight = other->weight > first->weight ? other->weight : first->weight;

@@ -134,9 +134,9 @@ static void begin_clause(Printer *printer, const char *keywords, size_t indent) 
     text_add(printer->out, keywords);
 }
 
-static void print_from(Printer *printer, const From *from, size_t indent) {
-    begin_clause(printer, from->joiner ? from->joiner : "FROM", indent);
-    text_add_byte(printer->out, ' ');
+static void print_from(Printer *printer, const From *from) {
+    text_add(printer->out, from->joiner ? from->joiner : "FROM");
+    text_add(printer->out, from->is_test ? " (SELECT 1 FROM " : " ");
     if (from->call)
         print_sql(printer, from->call);
     else
@@ -148,15 +148,28 @@ static void print_from(Printer *printer, const From *from, size_t indent) {
     if (from->columns.count && !(printer->dialect->lacks & LACKS_COLUMN_ALIASES))
         print_names(printer, from->columns);
     if (from->on) {
-        text_add(printer->out, " ON ");
+        text_add(printer->out, from->is_test ? " WHERE " : " ON ");
         print_sql(printer, from->on);
     }
+    text_add(printer->out, from->is_test ? ")" : "");
 }
 
-static void print_where(Printer *printer, Sqls conditions, size_t indent) {
+static void begin_condition(Printer *printer, size_t index, size_t indent) {
+    begin_clause(printer, index ? "AND " : "WHERE ", index ? indent + INDENT : indent);
+}
+
+static void print_where(Printer *printer, const Select *select, size_t indent) {
+    size_t tests = 0;
+    for (size_t i = 0; i < select->from.count; i++) {
+        if (select->from.items[i]->is_test) {
+            begin_condition(printer, tests++, indent);
+            print_from(printer, select->from.items[i]);
+        }
+    }
+    Sqls conditions = select->where;
     for (size_t i = 0; i < conditions.count; i++) {
-        bool enclose = conditions.count > 1 && conditions.items[i]->binding < BINDS_AND;
-        begin_clause(printer, i ? "AND " : "WHERE ", i ? indent + INDENT : indent);
+        bool enclose = tests + conditions.count > 1 && conditions.items[i]->binding < BINDS_AND;
+        begin_condition(printer, tests + i, indent);
         text_add(printer->out, enclose ? "(" : "");
         print_sql(printer, conditions.items[i]);
         text_add(printer->out, enclose ? ")" : "");
@@ -226,9 +239,13 @@ static void print_plain(Printer *printer, const Select *select, size_t indent) {
     print_outputs(printer, select, indent);
     if (printer->dialect->lacks & LACKS_EMPTY_GROUP && is_empty_group(select))
         return;
-    for (size_t i = 0; i < select->from.count; i++)
-        print_from(printer, select->from.items[i], indent);
-    print_where(printer, select->where, indent);
+    for (size_t i = 0; i < select->from.count; i++) {
+        if (!select->from.items[i]->is_test) {
+            new_line(printer, indent);
+            print_from(printer, select->from.items[i]);
+        }
+    }
+    print_where(printer, select, indent);
     if (select->grouped)
         print_grouping(printer, select, indent);
     if (select->order.count)

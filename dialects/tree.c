@@ -1,6 +1,7 @@
 // Builds SQL expressions, and works out what follows from their operands.
 #include "dialects/dialect.h"
 
+#include <float.h>
 #include <inttypes.h>
 
 // Shared operands make sizes grow exponentially, so they stop here.
@@ -142,6 +143,11 @@ const Sql *sql_widen(Writer *writer, const Sql *value) {
     if (!value->narrow || writer->dialect->capabilities & CAN_SKIP_WIDENING)
         return value;
     return sql_cast(writer, value, dialect_type(writer->dialect, value->type));
+}
+
+void sql_bound(Sql *value, unsigned magnitude) {
+    value->magnitude = magnitude < DBL_MAX_EXP / 4 ? magnitude : 0;
+    value->finite |= value->magnitude > 0;
 }
 
 const Sql *sql_apart(Writer *writer, const Sql *value) {

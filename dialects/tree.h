@@ -63,6 +63,7 @@ typedef struct From {
     Str alias;
     const char *joiner; // "LEFT JOIN"; NULL for the first item
     const Sql *on;
+    bool is_test; // it is a subquery in WHERE, and `joiner` is "EXISTS" or "NOT EXISTS"
 } From;
 
 struct Sql {
@@ -75,13 +76,14 @@ struct Sql {
     size_t repeats; // how many more times the engine copies the operands, when this is a macro of its own
 
     // What the maker of this node says of it.
-    bool narrow;       // its SQL type may be less than the plain one for `type`, as a small literal's is
-    bool finite;       // neither infinite nor NaN
-    bool fails;        // it can stop the query
-    bool is_fragment;  // a clause, which cannot stand in a select list
-    bool is_direct;    // a column, perhaps converted from its storage; missing if the stored value is
-    bool is_case;      // operands are condition, value, ..., and perhaps otherwise
-    bool is_aggregate; // it calls aggregates on its operands
+    bool narrow;        // its SQL type may be less than the plain one for `type`, as a small literal's is
+    bool finite;        // neither infinite nor NaN
+    unsigned magnitude; // it is finite, and below 2 to this power; 0 if that is not known
+    bool fails;         // it can stop the query
+    bool is_fragment;   // a clause, which cannot stand in a select list
+    bool is_direct;     // a column, perhaps converted from its storage; missing if the stored value is
+    bool is_case;       // operands are condition, value, ..., and perhaps otherwise
+    bool is_aggregate;  // it calls aggregates on its operands
     bool is_window;
     bool is_guarded;   // safe to compute for any row, whatever its operands
     bool is_apart;     // must be computed by a lower select
@@ -129,6 +131,8 @@ Sql *sql_case(Writer *writer, Sqls operands);
 const Sql *sql_cast(Writer *writer, const Sql *value, const char *type);
 // `value` in the plain SQL type of its IR type.
 const Sql *sql_widen(Writer *writer, const Sql *value);
+// Records a `magnitude`, unless it is 0 or so great that adding up many such values could overflow.
+void sql_bound(Sql *value, unsigned magnitude);
 const Sql *sql_apart(Writer *writer, const Sql *value);
 
 typedef struct Selected {

@@ -39,6 +39,8 @@ const Sql *sql_bare_literal(Writer *writer, Datum value) {
     literal->type = value.type;
     literal->narrow = value.type == TYPE_TEXT;
     literal->finite = value.type == TYPE_FLOAT && isfinite(value.real);
+    if (literal->finite)
+        sql_bound(literal, (unsigned)ilogb(fabs(value.real) + 1) + 1);
     return literal;
 }
 

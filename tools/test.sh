@@ -9,9 +9,10 @@ source tools/servers.sh
 servers=(postgres)
 engines=duckdb,postgres,local
 sanitized_engines=duckdb,postgres,local
+unoptimised_engines=duckdb/8,postgres/8,local/8
 case ${1:-} in
 '') ;;
---all) ;;
+--all) unoptimised_engines=duckdb,postgres,local ;;
 *) fail "usage: ./dev test [--all]" ;;
 esac
 
@@ -62,8 +63,9 @@ run_cli_tests() {
     done
 }
 
+# run_cases FOLDER ENGINES [OPTION...]
 run_cases() {
-    build/case_runner --binary "$1/downframe" --on "$2" --hide-pending | tee "$log" |
+    build/case_runner --binary "$1/downframe" --on "$2" --hide-pending "${@:3}" | tee "$log" |
         sed '$s/^/script cases: /' || true
     if [[ $(tail -n 1 "$log") =~ ^([0-9]+)\ passed,\ ([0-9]+)\ failed,\ ([0-9]+)\ skipped$ ]]; then
         passed=$((passed + BASH_REMATCH[1]))
@@ -88,6 +90,7 @@ servers_start "${servers[@]}"
 
 compile build all unit_tests case_runner
 run_tests build "$engines"
+run_cases build "$unoptimised_engines" --no-passes
 
 configure build-sanitize -DDOWNFRAME_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug '-DCMAKE_C_FLAGS_DEBUG=-O0 -g1'
 compile build-sanitize all unit_tests

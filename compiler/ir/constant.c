@@ -78,7 +78,7 @@ static const Expr *compute_float(Ir *ir, Op op, double a, double b) {
         return ir_float(ir, op == OP_MULTIPLY ? a * b : a / b);
     if (op == OP_NEGATE || op == OP_ABS)
         return ir_float(ir, op == OP_NEGATE ? -a : fabs(a));
-    return NULL;
+    return op == OP_SQRT ? ir_float(ir, sqrt(a)) : NULL;
 }
 
 static bool is_among_choices(Exprs args) {

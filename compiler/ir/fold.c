@@ -1,19 +1,11 @@
 // Builders of aggregates and windows.
 #include "compiler/ir/node.h"
 
-static bool contains(Exprs exprs, const Expr *expr) {
-    for (size_t i = 0; i < exprs.count; i++) {
-        if (exprs.items[i] == expr)
-            return true;
-    }
-    return false;
-}
-
 // The keys of `order` that decide anything among rows that agree on `equal`.
 static Order order_within(Arena *scratch, Order order, Exprs equal) {
     Order kept = {0};
     for (size_t i = 0; i < order.count; i++) {
-        if (!contains(equal, order.items[i].value))
+        if (!exprs_contain(equal, order.items[i].value))
             PUSH(scratch, kept, order.items[i]);
     }
     return order_simplify(scratch, kept);
@@ -59,7 +51,7 @@ static void simplify_frame(Arena *scratch, Fold *fold) {
     Exprs partition = {0};
     for (size_t i = 0; i < fold->partition.count; i++) {
         const Expr *key = fold->partition.items[i];
-        if (key->varies && !contains(partition, key))
+        if (key->varies && !exprs_contain(partition, key))
             PUSH(scratch, partition, key);
     }
     fold->partition = partition;

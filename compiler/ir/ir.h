@@ -185,6 +185,9 @@ typedef enum JoinKind {
     JOIN_INNER,
     JOIN_LEFT,
     JOIN_FULL,
+    // These two are in plans only, and have outputs from the left alone.
+    JOIN_SEMI, // each left row that has a match, once
+    JOIN_ANTI, // each that has none
 } JoinKind;
 
 // Whether a row of a join may lack input number `input`.
@@ -267,6 +270,8 @@ void ir_name(Ir *ir, const Rel *rel, Str name);
 
 // Their columns.
 const Expr *ir_field(Ir *ir, const Rel *scan, size_t index);
+// The same for a plan's scan, never missing if the source's profile says so.
+const Expr *ir_profiled_field(Ir *ir, const Rel *scan, size_t index);
 // A POSITION for a stored table with ORDER_BY_POSITION, and otherwise an INT.
 const Expr *ir_position(Ir *ir, const Rel *rel);
 // A scan's own order, which tells any two rows apart.
@@ -312,11 +317,18 @@ static inline bool expr_is_bool(const Expr *expr, bool value) {
 
 // Every question made so far, oldest first.
 Exprs ir_questions(const Ir *ir);
+// Likewise, every GROUP with one key.
+Rels ir_groupings(const Ir *ir);
 // The input whose columns `rel` keeps, or NULL.
 const Rel *rel_parent(const Rel *rel);
 bool expr_is_valid_over(Ir *ir, const Expr *expr, const Rel *rel);
 bool exprs_equal(Exprs a, Exprs b);
+bool exprs_contain(Exprs exprs, const Expr *expr);
 bool order_equal(Order a, Order b);
+// Conditions that are all true in just the rows where `condition` is.
+Exprs condition_conjuncts(Arena *arena, const Expr *condition);
+// Slots that are not missing wherever `condition` is true.
+Exprs condition_known_slots(Arena *arena, const Expr *condition);
 
 // What `expr` is directly made of: its `args`, or its fold's operands, filter, sort keys and partition. The
 // far side of a lookup is not among them.

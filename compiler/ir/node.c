@@ -127,6 +127,18 @@ static Summary summarize_rel(const Rel *rel) {
     return summary;
 }
 
+Rels ir_groupings(const Ir *ir) {
+    return (Rels){ir->groupings.items, ir->groupings.count};
+}
+
+bool exprs_contain(Exprs exprs, const Expr *expr) {
+    for (size_t i = 0; i < exprs.count; i++) {
+        if (exprs.items[i] == expr)
+            return true;
+    }
+    return false;
+}
+
 bool exprs_equal(Exprs a, Exprs b) {
     for (size_t i = 0; a.count == b.count && i < a.count; i++) {
         if (a.items[i] != b.items[i])
@@ -292,6 +304,8 @@ const Rel *node_intern_rel(Ir *ir, const Rel *draft) {
     rel->height = summary.height + 1;
     rel->lookup_depth = summary.lookup_depth;
     rel->span = ir->context->at;
+    if (rel->kind == REL_GROUP && rel->keys.count == 1)
+        PUSH(arena, ir->groupings, rel);
     *entry = (NodeEntry){summary.hash, rel};
     ir->rels.count++;
     return rel;

@@ -16,6 +16,7 @@ struct Ir {
     NodeSet rels;
     uint32_t last_id;
     Exprs questions;
+    Rels groupings;
     Map scan_orders; // a scan to its Order
 };
 

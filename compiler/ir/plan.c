@@ -64,3 +64,17 @@ bool plan_may_lack_input(const Plan *join, size_t input) {
     return join_side_is_optional(join->join, input) &&
            (join->keys.count || !plan_has_one_row(join->inputs.items[input]));
 }
+
+Exprs plan_known_slots(Arena *arena, const Plan *node) {
+    if (node->kind == PLAN_FILTER)
+        return condition_known_slots(arena, node->condition);
+    Exprs slots = {0};
+    bool always_matches = node->kind == PLAN_JOIN && (node->join == JOIN_INNER || node->join == JOIN_SEMI);
+    for (size_t i = 0; always_matches && i < node->keys.count; i++) {
+        const Expr *left = node->keys.items[i];
+        const Expr *right = node->right_keys.items[i];
+        if (left->nullable != right->nullable)
+            PUSH(arena, slots, left->nullable ? left : right);
+    }
+    return slots;
+}

@@ -53,6 +53,7 @@ typedef struct PlanOptions {
     // Questions to the constants that answer them. One that is not here is computed inside the plan. A
     // CHECKED whose question is here is just its value; otherwise it becomes a FAIL. May be NULL.
     const Map *answers;
+    unsigned disabled; // a set of Pass
 } PlanOptions;
 
 // The root's outputs are the query's columns, in order. NULL on failure. The plan has been verified.
@@ -67,6 +68,8 @@ Plan plan_of_table(Ir *ir, Arena *arena, const Table *table);
 bool plan_has_one_row(const Plan *node);
 // Whether a row of `join` may have no row of its input number `input`.
 bool plan_may_lack_input(const Plan *join, size_t input);
+// Slots of its inputs that are not missing in any row that a filter or a join keeps.
+Exprs plan_known_slots(Arena *arena, const Plan *node);
 const char *plan_kind_name(PlanKind kind);
 // Appends an indented outline, with each node's source line.
 void plan_print(Text *out, const Plan *root);

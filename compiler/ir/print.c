@@ -161,7 +161,11 @@ static void print_source(Text *out, const Source *source) {
 }
 
 static void print_operation(Printer *printer, const Plan *node) {
-    static const char *const joins[] = {[JOIN_INNER] = "inner", [JOIN_LEFT] = "left", [JOIN_FULL] = "full"};
+    static const char *const joins[] = {[JOIN_INNER] = "inner",
+                                        [JOIN_LEFT] = "left",
+                                        [JOIN_FULL] = "full",
+                                        [JOIN_SEMI] = "semi",
+                                        [JOIN_ANTI] = "anti"};
     Text *out = printer->out;
     if (node->kind == PLAN_JOIN)
         text_printf(out, "%s ", joins[node->join]);

@@ -107,6 +107,12 @@ const Expr *ir_field(Ir *ir, const Rel *scan, size_t index) {
                             &(Expr){EXPR_FIELD, field->type, field->nullable, .rel = scan, .index = index});
 }
 
+const Expr *ir_profiled_field(Ir *ir, const Rel *scan, size_t index) {
+    Expr field = *ir_field(ir, scan, index);
+    field.nullable &= !source_field_profile(scan->source, index).never_missing;
+    return node_intern_leaf(ir, &field);
+}
+
 static bool has_position(const Source *source) {
     return source->order == ORDER_BY_POSITION || source->order == ORDER_BY_ARRIVAL;
 }

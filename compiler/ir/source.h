@@ -45,6 +45,16 @@ typedef enum SourceOrder {
     ORDER_BY_ALL_COLUMNS, // for want of anything better; depending on it earns a warning
 } SourceOrder;
 
+// What the runtime has learnt of a field. It holds for the present snapshot only, so it may shape a plan but
+// not the IR. All zeroes claims nothing.
+typedef struct FieldProfile {
+    bool never_missing;
+    bool never_nan;
+    bool has_missing;   // an estimate, as is `distinct`
+    int64_t distinct;   // the count of its values; 0 if unknown
+    unsigned magnitude; // every value of a float is below 2 to this power; 0 if unknown
+} FieldProfile;
+
 // The same rows for as long as the run lasts. Before a write could change them, the runtime repoints
 // `table` at a copy, or marks the source stale if nothing needs it any more.
 typedef struct Source {
@@ -58,7 +68,13 @@ typedef struct Source {
     const struct Query *stands_for;
     bool stale;
     Span span;
-    CsvFile *file;     // its rows are ORDER_BY_ARRIVAL, and are numbered from 0
-    int64_t first_row; // a scan of a file has all the rows from this one
-    int64_t past_row;  // up to this one, and may have others
+    CsvFile *file;          // its rows are ORDER_BY_ARRIVAL, and are numbered from 0
+    int64_t first_row;      // a scan of a file has all the rows from this one
+    int64_t past_row;       // up to this one, and may have others
+    int64_t estimated_rows; // 0 if unknown
+    FieldProfile *profile;  // one for each field; may be NULL
 } Source;
+
+static inline FieldProfile source_field_profile(const Source *source, size_t index) {
+    return source->profile ? source->profile[index] : (FieldProfile){0};
+}

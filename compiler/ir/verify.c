@@ -24,14 +24,15 @@ static const struct {
 
 // The check of one node.
 typedef struct Verifier {
-    Context *context;
+    Ir *ir;
     Arena *scratch;
     const Plan *node;
+    Exprs known;  // slots that the node leaves with no missing value
     Map sound[2]; // formulas known to be so, over each input
 } Verifier;
 
 static bool require(const Verifier *verifier, bool holds, const char *otherwise) {
-    return holds || fail_internal(verifier->context, "plan node %zu (%s) %s", verifier->node->id,
+    return holds || fail_internal(ir_context(verifier->ir), "plan node %zu (%s) %s", verifier->node->id,
                                   plan_kind_name(verifier->node->kind), otherwise);
 }
 
@@ -59,6 +60,16 @@ static bool verify_formula(Verifier *verifier, const Expr *expr, size_t input) {
     return require(verifier, expr->kind == EXPR_CALL, "has a formula with a leaf that is not a slot");
 }
 
+static bool verify_passed_on(const Verifier *verifier, const Expr *slot) {
+    const Plan *node = verifier->node;
+    const Expr *as_given = ir_slot(verifier->ir, slot->input, slot->index, slot->type, true);
+    bool is_known = !slot->nullable && exprs_contain(verifier->known, as_given);
+    bool only_tests = node->join == JOIN_SEMI || node->join == JOIN_ANTI;
+    return verify_slot(verifier, is_known ? as_given : slot, only_tests ? 0 : slot->input) &&
+           require(verifier, slot->nullable || !plan_may_lack_input(node, slot->input),
+                   "takes an optional side for never missing");
+}
+
 static bool verify_output(Verifier *verifier, size_t index) {
     const Plan *node = verifier->node;
     const Expr *value = node->outputs.items[index].value;
@@ -68,10 +79,8 @@ static bool verify_output(Verifier *verifier, size_t index) {
     if (!require(verifier, shapes[node->kind].outputs & (1U << value->kind),
                  "has an output of the wrong kind"))
         return false;
-    if (node->kind == PLAN_JOIN)
-        return verify_slot(verifier, value, value->input) &&
-               require(verifier, value->nullable || !plan_may_lack_input(node, value->input),
-                       "takes an optional side for never missing");
+    if (node->kind == PLAN_JOIN || node->kind == PLAN_FILTER)
+        return verify_passed_on(verifier, value);
     if (FORMULA & (1U << value->kind))
         return verify_formula(verifier, value, 0);
     for (size_t i = 0; i < expr_part_count(value); i++) {
@@ -152,6 +161,7 @@ static bool verify_operand(Verifier *verifier) {
 static bool verify_node(Verifier *verifier) {
     if (!verify_inputs(verifier) || !verify_operand(verifier) || !verify_keys(verifier))
         return false;
+    verifier->known = plan_known_slots(verifier->scratch, verifier->node);
     for (size_t i = 0; i < verifier->node->outputs.count; i++) {
         if (!verify_output(verifier, i))
             return false;
@@ -163,7 +173,7 @@ bool plan_verify(Ir *ir, Arena *arena, const Plan *root) {
     Plans nodes = plan_nodes(arena, root);
     bool sound = true;
     for (size_t i = 0; sound && i < nodes.count; i++) {
-        Verifier verifier = {ir_context(ir), arena_open_child(arena), nodes.items[i]};
+        Verifier verifier = {ir, arena_open_child(arena), nodes.items[i]};
         sound = verify_node(&verifier);
         arena_close_child(verifier.scratch);
     }

@@ -47,8 +47,12 @@ static View *build_leaf(Planner *planner, const Instance *instance, const Source
     View *view = start(planner, source ? PLAN_SCAN : PLAN_ROWS, instance, NULL);
     view->plan->source = source;
     view->plan->count = count;
-    for (size_t i = 0; i < instance->needs.count; i++)
-        view_add(planner, view, instance->needs.items[i], instance->needs.items[i]);
+    for (size_t i = 0; i < instance->needs.count; i++) {
+        const Expr *need = instance->needs.items[i];
+        bool is_stored = source && need->kind == EXPR_FIELD;
+        view_add(planner, view, need,
+                 is_stored ? ir_profiled_field(planner->ir, need->rel, need->index) : need);
+    }
     return view;
 }
 

@@ -106,6 +106,3 @@ View *view_of_use(Planner *planner, const Use *use);
 
 // build.c: lays out the settled instances, inputs first, and above them the root.
 Plan *build_query(Planner *planner, const Use *use, Exprs columns, Order order);
-
-// tidy.c: fuses neighbouring nodes, then numbers all and counts their consumers. Returns the new root.
-Plan *tidy_plan(Planner *planner, Plan *root);

@@ -101,7 +101,7 @@ const Dialect dialect_duckdb = {
             [TYPE_TEXT_LIST] = "VARCHAR[]",
         },
     .storages = {[STORED_INT8] = "TINYINT"},
-    .capabilities = CAN_HINT_SHARING | CAN_HOLD_NUL,
+    .capabilities = CAN_HINT_SHARING | CAN_HOLD_NUL | CAN_SEMI_JOIN | CAN_SORT_NAN_LAST,
     .quote = '"',
     .carried_types = carried_types,
     .position_column = "rowid",

@@ -136,7 +136,7 @@ const Dialect dialect_postgres = {
             [TYPE_TEXT_LIST] = "TEXT[]",
         },
     .spellings = spellings,
-    .capabilities = CAN_HINT_SHARING | CAN_TELL_CASE | CAN_FILTER_FAST,
+    .capabilities = CAN_HINT_SHARING | CAN_TELL_CASE | CAN_FILTER_FAST | CAN_HASH_EXISTS | CAN_SORT_NAN_LAST,
     .quote = '"',
     .longest_name = 63,
     .most_columns = 1600,

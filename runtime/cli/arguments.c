@@ -29,6 +29,7 @@ static const char help[] =
     "  --atomic               publish all of the script's writes, or none\n"
     "  --timeout TIME         cancel and roll back after so long: 90, 15m, 2h\n"
     "  --connect-retries N    of a server that is not answering yet (default 5)\n"
+    "  --disable-passes LIST  leave out these optimisations, or all\n"
     "  --report FILE          write steps, statements, rows and the outcome as JSON\n"
     "  -v, -q                 log each statement; log nothing but errors\n"
     "  --help, --version\n"
@@ -58,6 +59,7 @@ enum {
     OPTION_ATOMIC,
     OPTION_TIMEOUT,
     OPTION_CONNECT_RETRIES,
+    OPTION_DISABLE_PASSES,
     OPTION_REPORT,
     OPTION_VERSION,
 };
@@ -74,6 +76,7 @@ static const struct option long_options[] = {
     {"atomic", no_argument, NULL, OPTION_ATOMIC},
     {"timeout", required_argument, NULL, OPTION_TIMEOUT},
     {"connect-retries", required_argument, NULL, OPTION_CONNECT_RETRIES},
+    {"disable-passes", required_argument, NULL, OPTION_DISABLE_PASSES},
     {"report", required_argument, NULL, OPTION_REPORT},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, OPTION_VERSION},
@@ -166,6 +169,9 @@ static bool take_option(int option, const char *word, Arguments *arguments, int 
         return parse_time(optarg, &arguments->timeout);
     case OPTION_CONNECT_RETRIES:
         return parse_retries(optarg, &options->connect_retries);
+    case OPTION_DISABLE_PASSES:
+        options->disabled_passes = optarg;
+        return true;
     case OPTION_REPORT:
         arguments->report_path = optarg;
         options->report = true;

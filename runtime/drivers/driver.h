@@ -87,6 +87,8 @@ struct Driver {
 
     bool (*describe_table)(Connection *connection, TableName name, Arena *arena, Description *description);
     bool (*describe_query)(Connection *connection, Str sql, Arena *arena, Fields *fields);
+    // Sets a table's `estimated_rows`, and fills its `profile`, without reading its rows. May be NULL.
+    bool (*profile)(Connection *connection, Source *source, Arena *arena);
     bool (*list_tables)(Connection *connection, Str schema, bool views, Arena *arena, TableNames *names);
     // Keeps others from replacing the source's tables until the transaction ends. Sets `*replaced` to the
     // name of one that the snapshot is already too old to read, or to NULL. With no source, only looks at the

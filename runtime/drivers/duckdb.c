@@ -3,6 +3,7 @@
 
 #include "runtime/drivers/driver.h"
 #include "runtime/drivers/duckdb_values.h"
+#include "runtime/drivers/profile.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -543,6 +544,7 @@ const Driver driver_duckdb = {
     .run = duck_run,
     .describe_table = duck_describe_table,
     .describe_query = duck_describe_query,
+    .profile = duck_profile,
     .list_tables = duck_list_tables,
     .load_begin = duck_load_begin,
     .load_rows = duck_load_rows,

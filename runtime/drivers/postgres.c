@@ -7,6 +7,7 @@
 #include "runtime/drivers/postgres_catalog.h"
 #include "runtime/drivers/postgres_link.h"
 #include "runtime/drivers/postgres_values.h"
+#include "runtime/drivers/profile.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -360,6 +361,7 @@ const Driver driver_postgres = {
     .run = postgres_run,
     .describe_table = postgres_describe_table,
     .describe_query = postgres_describe_query,
+    .profile = postgres_profile,
     .list_tables = postgres_list_tables,
     .hold = postgres_hold,
     .claim = postgres_claim,

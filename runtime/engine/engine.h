@@ -1,6 +1,7 @@
 // The Backend that a script runs against: the state of one run, which the files beside this one share.
 #pragma once
 
+#include "compiler/passes/passes.h"
 #include "runtime/engine/journal.h"
 
 typedef enum Mode {
@@ -24,6 +25,7 @@ typedef struct Engine {
     Ir *ir;
     Mode mode;
     const downframe_options *options;
+    unsigned disabled_passes;
     Journal *journal;
     VECTOR(Database *) databases;
     Map answers;  // questions to the constants that answer them
@@ -45,6 +47,10 @@ void engine_close(Engine *engine);
 
 static inline Arena *engine_scratch(Engine *engine) {
     return arena_open_child(&engine->context->arena);
+}
+
+static inline bool engine_runs_pass(const Engine *engine, Pass pass) {
+    return !(engine->disabled_passes & pass);
 }
 
 // A name for a table of the engine's own. It lasts as long as the run.

@@ -2,6 +2,7 @@
 #include "runtime/engine/execution.h"
 
 #include "runtime/engine/shipping.h"
+#include "runtime/engine/tuning.h"
 #include "runtime/engine/upload.h"
 #include "runtime/files/files.h"
 
@@ -30,7 +31,7 @@ static void warn_if_unordered(Walk *walk, const Expr *expr) {
 
 bool execution_plan(Placement *placement, Engine *engine, Arena *arena, const Query *query, bool only_scans) {
     Sources sources = query_sources(arena, query, &engine->answers);
-    if (!sources_hold(engine, sources))
+    if (!sources_hold(engine, sources) || !tuning_profile(engine, sources))
         return false;
     bool may_warn = false;
     for (size_t i = 0; i < sources.count; i++)

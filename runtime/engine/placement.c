@@ -2,6 +2,7 @@
 #include "runtime/engine/placement.h"
 
 #include "runtime/engine/execution.h"
+#include "runtime/engine/tuning.h"
 
 typedef enum Reach {
     REACH_ANYWHERE, // it reads no database
@@ -124,7 +125,7 @@ static Verdict judge(Placement *placement, Verdict *verdicts, Plan *node, bool o
 
 bool placement_plan(Placement *placement, Engine *engine, Arena *arena, const Query *query,
                     const Map *answers, bool only_scans) {
-    *placement = (Placement){engine, arena, plan_query(engine->ir, arena, query, (PlanOptions){answers})};
+    *placement = (Placement){engine, arena, tuning_plan(engine, arena, query, answers)};
     return placement->root && placement_judge(placement, only_scans);
 }
 

@@ -18,6 +18,7 @@ enum {
 // Whatever must be released after memory runs out is held here.
 struct downframe_session {
     downframe_options options;
+    unsigned disabled_passes;
     char *database;
     locale_t locale;
     bool is_usable;
@@ -139,6 +140,8 @@ static bool take_options(downframe_session *session, const void *argument) {
         return misuse(context, "there is no such dialect; there are %s", dialect_names(&context->arena));
     if (options->local && options->verify)
         return misuse(context, "--verify compares SQL with the local executor, so it cannot go with --local");
+    if (!passes_parse(context, options->disabled_passes, &session->disabled_passes))
+        return false;
     Url url;
     if (options->database && !url_parse(context, &context->arena, options->database, &url)) {
         context->error.status = STATUS_USAGE;
@@ -151,6 +154,7 @@ static bool take_options(downframe_session *session, const void *argument) {
     session->options = *options;
     session->options.database = session->database;
     session->options.dialect = dialect ? dialect_name(dialect) : NULL;
+    session->options.disabled_passes = NULL;
     session->is_usable = true;
     return true;
 }
@@ -228,6 +232,7 @@ static bool run_job(downframe_session *session, const void *argument) {
     SourceFile *file = NEW(&context->arena, SourceFile);
     *file = (SourceFile){given->path ? given->path : "<script>", text_str(&text)};
     engine_open(&session->engine, context, job->mode, &session->options, &session->journal);
+    session->engine.disabled_passes = session->disabled_passes;
     script_open(&session->engine.backend, &session->vm);
     if (job->only_checks)
         return check_script(session, file);

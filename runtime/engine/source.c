@@ -122,6 +122,7 @@ void sources_end_transaction(Database *database, bool committed) {
             tracked->source = tracked->before_pin;
             tracked->pinned = false;
         }
+        tracked->source.profile = NULL;
         tracked->pin_uncommitted = false;
         tracked->irreplaceable = false;
     }

@@ -69,8 +69,9 @@ typedef struct downframe_options {
     unsigned threads;       // that compute in this process; 0 for one on each processor
     uint64_t memory_limit; // bytes, past which sorts, groups and joins use temporary files; 0 for the default
     bool atomic;           // publish all of the script's writes or none
-    unsigned connect_retries; // of a server that is not answering yet, with pauses that double from 0.25 s
-    bool report;              // keep what `downframe_report` returns
+    unsigned connect_retries;    // of a server that is not answering yet, with pauses that double from 0.25 s
+    bool report;                 // keep what `downframe_report` returns
+    const char *disabled_passes; // optimisations to leave out, between commas, or "all"; may be NULL
     downframe_log_level log_level;         // the least that reaches `log`
     downframe_print_callback *print;       // the script's output, or the SQL or plans asked for; may be NULL
     downframe_log_callback *log;           // may be NULL

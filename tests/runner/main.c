@@ -22,6 +22,7 @@ static const char usage[] =
     "cases\n"
     "  --in-place        say why each case that falls back does so\n"
     "  --table           print how many run in place, by topic, as Markdown\n"
+    "  --no-passes       run with every optimisation off\n"
     "  --show            print each program; run nothing\n"
     "  --hide-pending    do not say how pending cases fail\n"
     "  --update-pending  run on duckdb,postgres,local, and make pending.txt say what happened\n"
@@ -40,6 +41,7 @@ typedef struct Options {
     const char *tests;
     bool in_place;
     bool table;
+    bool without_passes;
     bool show;
     bool hide_pending;
     bool update_pending;
@@ -53,21 +55,27 @@ static _Noreturn void die_with_usage(void) {
 }
 
 static Options read_options(int count, char **arguments) {
-    static const struct option known[] = {
-        {"on", required_argument, NULL, 'o'},     {"binary", required_argument, NULL, 'b'},
-        {"tests", required_argument, NULL, 't'},  {"show", no_argument, NULL, 's'},
-        {"hide-pending", no_argument, NULL, 'p'}, {"update-pending", no_argument, NULL, 'u'},
-        {"in-place", no_argument, NULL, 'i'},     {"table", no_argument, NULL, 'm'},
-        {"help", no_argument, NULL, 'h'},         {0}};
+    static const struct option known[] = {{"on", required_argument, NULL, 'o'},
+                                          {"binary", required_argument, NULL, 'b'},
+                                          {"tests", required_argument, NULL, 't'},
+                                          {"show", no_argument, NULL, 's'},
+                                          {"hide-pending", no_argument, NULL, 'p'},
+                                          {"update-pending", no_argument, NULL, 'u'},
+                                          {"in-place", no_argument, NULL, 'i'},
+                                          {"table", no_argument, NULL, 'm'},
+                                          {"no-passes", no_argument, NULL, 'n'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
     Options options = {.binary = "build/downframe", .tests = "tests"};
     for (int letter = 0; (letter = getopt_long(count, arguments, "", known, NULL)) != -1;) {
-        if (!strchr("obtspuim", letter))
+        if (!strchr("obtspuimn", letter))
             die_with_usage();
         options.modes = letter == 'o' ? optarg : options.modes;
         options.binary = letter == 'b' ? optarg : options.binary;
         options.tests = letter == 't' ? optarg : options.tests;
         options.in_place |= letter == 'i';
         options.table |= letter == 'm';
+        options.without_passes |= letter == 'n';
         options.show |= letter == 's';
         options.hide_pending |= letter == 'p';
         options.update_pending |= letter == 'u';
@@ -156,6 +164,7 @@ static Result run_job(Arena *arena, Worker *worker, const Job *job, const Option
 
 static _Noreturn void work(const Suite *suite, Worker worker, Queue *queue, const Options *options) {
     Arena *arena = suite->arena;
+    worker.without_passes = options->without_passes;
     folder_make(worker.folder);
     for (const Engine *engine = engines; engine->name; engine++)
         worker.sandboxes[engine_number(engine)] = (Sandbox){arena, engine, suite->tables_sql, worker.folder};

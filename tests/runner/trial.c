@@ -16,10 +16,12 @@ enum {
 };
 
 static Outcome run(Arena *arena, Worker *worker, const Case *test, const Engine *engine, bool in_place) {
-    const char *arguments[6] = {worker->binary, "run"};
+    const char *arguments[7] = {worker->binary, "run"};
     size_t count = 2;
     if (engine->option)
         arguments[count++] = engine->option;
+    if (worker->without_passes)
+        arguments[count++] = "--disable-passes=all";
     if (in_place)
         arguments[count++] = "--no-fallback";
     arguments[count] = "case.py";

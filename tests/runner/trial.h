@@ -23,6 +23,7 @@ typedef struct Worker {
     const char *binary;
     const char *folder; // made afresh for each case
     Sandbox sandboxes[MOST_ENGINES];
+    bool without_passes;
 } Worker;
 
 Verdict trial_run(Arena *arena, Worker *worker, const Case *test, const Engine *engine);

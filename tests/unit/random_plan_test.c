@@ -1,8 +1,11 @@
 // Plans and runs seeded random graphs. Each plan must pass the verifier, keep its word on missing values,
-// and give the same rows whether its questions are answered first or computed inside it.
+// and give the same rows whether its questions are answered first or computed inside it, and whichever passes
+// run.
 #include "compiler/passes/dependencies.h"
 #include "runtime/local/local.h"
 #include "tests/unit/ir_fixture.h"
+
+#include <limits.h>
 
 enum {
     GRAPHS = 150,
@@ -25,9 +28,9 @@ typedef struct Maker {
     VECTOR(Frame) frames;
 } Maker;
 
-static Table run(Fixture *f, const Query *query, const Map *answers) {
+static Table run(Fixture *f, const Query *query, PlanOptions options) {
     Arena *arena = arena_open_child(f->arena);
-    const Plan *root = plan_query(f->ir, arena, query, (PlanOptions){answers});
+    const Plan *root = plan_query(f->ir, arena, query, options);
     Table rows = {0};
     if (!root || !local_run(f->ir, root, NULL, f->arena, &rows)) {
         fail_msg("%s", f->context.error.message);
@@ -120,6 +123,25 @@ static Frame summarize(Maker *maker, Frame input) {
     return frame;
 }
 
+// Whether a value is among another frame's, as `isin` has it.
+static const Expr *membership(Maker *maker, const Expr *sought) {
+    Ir *ir = maker->ir;
+    Frame other = any_frame(maker);
+    const Rel *group = ir_group(ir, other.rows, EXPRS(any_column(maker, other)));
+    return ir_is_true(
+        ir, ir_lookup(ir, group, EXPRS(ir_group_key(ir, group, 0)), ir_bool(ir, true), EXPRS(sought)));
+}
+
+static const Expr *new_condition(Maker *maker, const Expr *a, const Expr *b) {
+    Ir *ir = maker->ir;
+    const Expr *choices[] = {
+        IR(ir, LESS_EQUAL, a, b), IR(ir, LESS_EQUAL, a, ir_int(ir, 2)),
+        ir_is_known(ir, a),       IR(ir, IS_MISSING, a),
+        membership(maker, a),     IR(ir, NOT, membership(maker, a)),
+    };
+    return choices[below(maker, COUNT_OF(choices))];
+}
+
 static Frame step(Maker *maker, Frame frame) {
     Ir *ir = maker->ir;
     const Expr *a = any_column(maker, frame);
@@ -127,7 +149,8 @@ static Frame step(Maker *maker, Frame frame) {
     switch (below(maker, 9)) {
     case 0:
     case 1:
-        frame.rows = ir_filter(ir, frame.rows, IR(ir, LESS_EQUAL, a, b));
+    case 6:
+        frame.rows = ir_filter(ir, frame.rows, new_condition(maker, a, b));
         return frame;
     case 2:
         frame.rows = ir_limit(ir, frame.rows, whole_order(maker, frame, b), 1, 5);
@@ -165,7 +188,7 @@ static Frame random_frame(Maker *maker) {
     PUSH(maker->fixture->arena, maker->frames, frame);
     for (size_t i = 0; i < STEPS; i++) {
         Frame next = step(maker, frame);
-        size_t count = run(maker->fixture, &(Query){next.rows}, NULL).length;
+        size_t count = run(maker->fixture, &(Query){next.rows}, (PlanOptions){0}).length;
         if (count > MOST_ROWS)
             next.rows =
                 ir_limit(maker->ir, next.rows, whole_order(maker, next, next.columns[0]), 0, MOST_ROWS);
@@ -186,14 +209,14 @@ static Map answer_some(Maker *maker, const Query *query, size_t share) {
         const Expr *question = needed.items[i];
         if (!expr_is_question(question) || below(maker, 4) >= share)
             continue;
-        Table rows = run(f, &(Query){question->rel, EXPRS(question->lookup->value)}, &answers);
+        Table rows = run(f, &(Query){question->rel, EXPRS(question->lookup->value)}, (PlanOptions){&answers});
         Datum answer = rows.length ? column_get(NULL, rows.columns, 0) : datum_missing(question->type);
         map_put(f->arena, &answers, question, ir_constant(f->ir, answer));
     }
     return answers;
 }
 
-static void answers_never_change_the_rows(void **state) {
+static void answers_and_passes_never_change_the_rows(void **state) {
     Fixture *f = *state;
     for (uint64_t seed = 1; seed <= GRAPHS; seed++) {
         Maker maker = {f, f->ir, seed << 8};
@@ -201,17 +224,18 @@ static void answers_never_change_the_rows(void **state) {
         for (size_t i = 0; i < WIDTH; i++)
             assert_true(expr_is_valid_over(f->ir, frame.columns[i], frame.rows));
         Query query = {frame.rows, {frame.columns, WIDTH}, whole_order(&maker, frame, frame.columns[1])};
-        Table inside = run(f, &query, NULL);
+        Table inside = run(f, &query, (PlanOptions){.disabled = UINT_MAX});
         assert_true(inside.length > 0);
         Map answers = answer_some(&maker, &query, seed % 2 ? 4 : 2);
-        Table answered = run(f, &query, &answers);
+        Table answered =
+            run(f, &query, (PlanOptions){&answers, seed % 3 == 0 ? (unsigned)below(&maker, 256) : 0});
         for (size_t i = 0; i < inside.width; i++)
             assert_true(column_equal(&inside.columns[i], &answered.columns[i]));
-        assert_int_equal(run(f, &(Query){frame.rows}, &answers).length, inside.length);
+        assert_int_equal(run(f, &(Query){frame.rows}, (PlanOptions){&answers}).length, inside.length);
     }
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {FIXTURE_TEST(answers_never_change_the_rows)};
+    const struct CMUnitTest tests[] = {FIXTURE_TEST(answers_and_passes_never_change_the_rows)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -29,14 +29,6 @@ bool frame_has_default_index(Vm *vm, const Frame *frame) {
     return frame->index.count == 1 && frame->index.items[0].expr == frame_position(vm, frame);
 }
 
-static bool exprs_contain(Exprs exprs, const Expr *wanted) {
-    for (size_t i = 0; i < exprs.count; i++) {
-        if (exprs.items[i] == wanted)
-            return true;
-    }
-    return false;
-}
-
 static bool keys_identify_rows_of(Vm *vm, const Rel *rows, Exprs keys) {
     for (size_t i = 0; i < keys.count; i++) {
         const Expr *numbering = numbering_of(keys.items[i]);

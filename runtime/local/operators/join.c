@@ -96,12 +96,13 @@ static bool join_resume(Operator *self) {
             chain->matched = true;
             join->match = chain->first;
         }
-        if (join->match != NO_ROW || self->plan->join != JOIN_INNER) {
+        JoinKind kind = self->plan->join;
+        if (join->match != NO_ROW ? kind != JOIN_ANTI : kind != JOIN_INNER && kind != JOIN_SEMI) {
             PUSH(self->scratch, pairs[LEFT], join->row);
             PUSH(self->scratch, pairs[RIGHT], join->match);
         }
         if (join->match != NO_ROW)
-            join->match = join->next.items[join->match];
+            join->match = kind == JOIN_SEMI || kind == JOIN_ANTI ? NO_ROW : join->next.items[join->match];
         if (join->match == NO_ROW)
             join->row++;
     }

@@ -1,0 +1,75 @@
+// Reads the bounds that DuckDB keeps for each column. They cover every row that the transaction can see, and
+// its own optimizer relies on them. Where it has none, as for a table with uncommitted rows, or words them
+// otherwise, nothing is claimed.
+#ifdef DOWNFRAME_WITH_DUCKDB
+
+#include "runtime/drivers/profile.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+// What follows the last `label`, or NULL. A text's own least and greatest values come first.
+static const char *after_last(const char *stats, const char *label) {
+    const char *last = NULL;
+    for (const char *at = strstr(stats, label); at; at = strstr(at + 1, label))
+        last = at + strlen(label);
+    return last;
+}
+
+// NaN if there is none.
+static double number_after(const char *stats, const char *label) {
+    const char *digits = after_last(stats, label);
+    char *end = NULL;
+    double number = digits ? strtod(digits, &end) : NAN;
+    return end == digits ? NAN : number;
+}
+
+// "[Min: 0.0, Max: 100.0][Has Null: true, Has No Null: true][Approx Unique: 134]". NaN counts as the
+// greatest.
+static FieldProfile read_stats(const char *stats, Type type) {
+    double distinct = number_after(stats, "[Approx Unique: ");
+    FieldProfile profile = {.never_missing = after_last(stats, "[Has Null: false,") != NULL,
+                            .distinct = isfinite(distinct) ? (int64_t)distinct : 0};
+    if (type == TYPE_FLOAT) {
+        double widest = fabs(number_after(stats, "[Min: ")) + fabs(number_after(stats, ", Max: "));
+        profile.never_nan = !isnan(widest);
+        profile.never_missing &= profile.never_nan;
+        profile.magnitude = isfinite(widest) ? (unsigned)ilogb(widest + 1) + 2 : 0;
+    }
+    profile.has_missing = !profile.never_missing;
+    return profile;
+}
+
+static bool has_stats(const Field *field) {
+    return field->storage != STORED_OTHER && field->type != TYPE_OPAQUE && !type_is_list(field->type);
+}
+
+bool duck_profile(Connection *connection, Source *source, Arena *arena) {
+    Text table = {arena};
+    sql_add_table(&table, connection->dialect, source->table);
+    Text sql = {arena};
+    text_printf(&sql, "SELECT (SELECT count(*) FROM %s)", text_str(&table).bytes);
+    for (size_t i = 0; i < source->fields.count; i++) {
+        source->profile[i].has_missing = true;
+        if (!has_stats(&source->fields.items[i]))
+            continue;
+        text_add(&sql, ", CAST(stats(");
+        sql_add_name(&sql, connection->dialect, source->fields.items[i].name);
+        text_add(&sql, ") AS VARCHAR)");
+    }
+    text_printf(&sql, " FROM %s LIMIT 1", text_str(&table).bytes);
+    Table rows;
+    if (!connection_query(connection, text_str(&sql), arena, &rows))
+        return false;
+    const Column *column = rows.columns;
+    source->estimated_rows = rows.length ? column->integers[0] : 0;
+    for (size_t i = 0; rows.length && i < source->fields.count; i++) {
+        const Field *field = &source->fields.items[i];
+        if (has_stats(field))
+            source->profile[i] = read_stats(str_copy(arena, column_text(++column, 0)).bytes, field->type);
+    }
+    return true;
+}
+
+#endif

@@ -1,0 +1,44 @@
+// Reads what ANALYZE last found in a table. These are estimates, so they promise nothing.
+#ifdef DOWNFRAME_WITH_POSTGRES
+
+#include "runtime/drivers/profile.h"
+
+enum {
+    COLUMN_ROWS,
+    COLUMN_NAME,
+    COLUMN_HAS_MISSING,
+    COLUMN_DISTINCT,
+};
+
+// A table that was never analysed is taken to have a row in every 100 bytes. A negative count of distinct
+// values is a share of the rows.
+#define READ_STATS                                                                                           \
+    "SELECT CASE WHEN c.reltuples > 0 THEN c.reltuples::int8 ELSE pg_relation_size(c.oid) / 100 END,\n"      \
+    "  s.attname::text, s.null_frac > 0,\n"                                                                  \
+    "  CASE WHEN s.n_distinct < 0 THEN -s.n_distinct * c.reltuples ELSE s.n_distinct END::int8\n"            \
+    "FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace\n"                                        \
+    "LEFT JOIN LATERAL (SELECT * FROM pg_stats\n"                                                            \
+    "  WHERE schemaname = n.nspname AND tablename = c.relname OFFSET 0) s ON true\n"                         \
+    "WHERE c.oid = to_regclass(%s)"
+
+bool postgres_profile(Connection *connection, Source *source, Arena *arena) {
+    Text table = {arena};
+    sql_add_table(&table, connection->dialect, source->table);
+    Table rows;
+    if (!connection_query(connection,
+                          str_of(arena_printf(arena, READ_STATS, quote_text(arena, text_str(&table)))), arena,
+                          &rows))
+        return false;
+    for (size_t row = 0; row < rows.length; row++) {
+        source->estimated_rows = rows.columns[COLUMN_ROWS].integers[row];
+        for (size_t i = 0; i < source->fields.count; i++) {
+            if (str_equal(source->fields.items[i].name, column_text(&rows.columns[COLUMN_NAME], row)))
+                source->profile[i] =
+                    (FieldProfile){.has_missing = rows.columns[COLUMN_HAS_MISSING].booleans[row],
+                                   .distinct = rows.columns[COLUMN_DISTINCT].integers[row]};
+        }
+    }
+    return true;
+}
+
+#endif

@@ -1,0 +1,112 @@
+// Profiles sources, and finds out whether the keys of a large join are ever missing.
+#include "runtime/engine/tuning.h"
+
+#include "runtime/engine/fetch.h"
+
+// Compiled SQL must stay right when the data changes.
+bool tuning_profile(Engine *engine, Sources sources) {
+    if (engine->mode == MODE_COMPILE || !engine_runs_pass(engine, PASS_PROFILE))
+        return true;
+    for (size_t i = 0; i < sources.count; i++) {
+        Database *database = sources.items[i]->database;
+        Tracked *tracked = source_tracked(sources.items[i]);
+        if (!database || !database->driver->profile || tracked->source.profile || tracked->pinned ||
+            tracked->entangled || !tracked->source.table.name.length)
+            continue;
+        Arena *scratch = engine_scratch(engine);
+        tracked->source.profile =
+            NEW_ARRAY(&engine->context->arena, FieldProfile, tracked->source.fields.count);
+        bool ok = database->driver->profile(database->connection, &tracked->source, scratch);
+        arena_close_child(scratch);
+        if (!ok)
+            return database_recover(database);
+    }
+    return true;
+}
+
+// The stored field that an input's slot carries, if it seems never to be missing; otherwise NULL.
+static const Expr *doubted_field(const Plan *node, const Expr *value) {
+    while (value->kind == EXPR_SLOT) {
+        node = node->inputs.items[value->input];
+        value = node->outputs.items[value->index].value;
+        if (node->kind == PLAN_UNION || (node->kind == PLAN_JOIN && plan_may_lack_input(node, value->input)))
+            return NULL;
+    }
+    bool is_stored = node->kind == PLAN_SCAN && value->kind == EXPR_FIELD && node->source->profile;
+    return is_stored && !node->source->profile[value->index].has_missing ? value : NULL;
+}
+
+// For each pair of keys that may both be missing, the one in the smaller table.
+static Exprs doubted_keys(Arena *arena, const Plan *root) {
+    Plans nodes = plan_nodes(arena, root);
+    Exprs fields = {0};
+    for (size_t i = 0; i < nodes.count; i++) {
+        const Plan *node = nodes.items[i];
+        for (size_t k = 0; k < node->right_keys.count; k++) {
+            if (!node->keys.items[k]->nullable || !node->right_keys.items[k]->nullable)
+                continue;
+            const Expr *field = doubted_field(node, node->keys.items[k]);
+            const Expr *other = doubted_field(node, node->right_keys.items[k]);
+            if (!field || (other && other->rel->source->estimated_rows <= field->rel->source->estimated_rows))
+                field = other;
+            if (field && field->nullable && !exprs_contain(fields, field))
+                PUSH(arena, fields, field);
+        }
+    }
+    return fields;
+}
+
+// Counts the missing values of those of `fields` that are from `scan`.
+static bool probe(Engine *engine, Arena *arena, const Rel *scan, Exprs fields) {
+    Ir *ir = engine->ir;
+    Exprs own = {0};
+    Exprs tests = {0};
+    for (size_t i = 0; i < fields.count; i++) {
+        if (fields.items[i]->rel != scan)
+            continue;
+        PUSH(arena, own, fields.items[i]);
+        PUSH(arena, tests, IR(ir, IS_MISSING, fields.items[i]));
+    }
+    Fetch fetch = {{ir_group(ir, ir_filter(ir, scan, ir_any(ir, tests)), NO_EXPRS)}, FETCH_ANSWER};
+    for (size_t i = 0; i < own.count; i++)
+        PUSH(arena, fetch.query.columns,
+             ir_aggregate(ir, fetch.query.rows, (Fold){FOLD_COUNT_ROWS, .filter = tests.items[i]}));
+    Table counts;
+    if (!fetch_rows(engine, &fetch, arena, &counts))
+        return false;
+    for (size_t i = 0; i < own.count; i++) {
+        FieldProfile *profile = &scan->source->profile[own.items[i]->index];
+        profile->has_missing = counts.columns[i].integers[0] > 0;
+        profile->never_missing = profile->never_nan = !profile->has_missing;
+    }
+    return true;
+}
+
+// Keys that match when both are missing hide their statistics and indexes from the engine's planner, which
+// costs more than reading the smaller side once.
+static bool probe_all(Engine *engine, Arena *arena, Exprs fields) {
+    for (size_t i = 0; i < fields.count; i++) {
+        const Rel *scan = fields.items[i]->rel;
+        FieldProfile profile = scan->source->profile[fields.items[i]->index];
+        if (!profile.has_missing && !profile.never_missing && !probe(engine, arena, scan, fields))
+            return false;
+    }
+    return true;
+}
+
+Plan *tuning_plan(Engine *engine, Arena *arena, const Query *query, const Map *answers) {
+    PlanOptions options = {answers, engine->disabled_passes};
+    Sources sources = query_sources(arena, query, answers);
+    bool is_large = false;
+    for (size_t i = 0; i < sources.count; i++) {
+        const Source *source = sources.items[i];
+        is_large |= source->estimated_rows >= LARGE_TABLE_ROWS;
+        if (source->database && !sql_has_semi_joins(source->database->dialect))
+            options.disabled |= PASS_SEMIJOIN;
+    }
+    Plan *root = plan_query(engine->ir, arena, query, options);
+    Exprs doubted = root && is_large && !engine->options->local ? doubted_keys(arena, root) : NO_EXPRS;
+    if (!doubted.count)
+        return root;
+    return probe_all(engine, arena, doubted) ? plan_query(engine->ir, arena, query, options) : NULL;
+}
