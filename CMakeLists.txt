@@ -3,6 +3,7 @@ project(downframe VERSION 0.1.0 LANGUAGES C)
 
 option(DOWNFRAME_WITH_DUCKDB "Build the DuckDB driver" ON)
 option(DOWNFRAME_WITH_POSTGRES "Build the PostgreSQL driver" ON)
+option(DOWNFRAME_WITH_HTTP "Build the drivers that speak HTTP" ON)
 option(DOWNFRAME_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(DOWNFRAME_WERROR "Treat warnings as errors" ON)
 
@@ -50,6 +51,13 @@ if(DOWNFRAME_WITH_POSTGRES)
   target_link_libraries(dependencies INTERFACE PkgConfig::LIBPQ)
 else()
   list(FILTER sources EXCLUDE REGEX "/runtime/drivers/postgres")
+endif()
+if(DOWNFRAME_WITH_HTTP)
+  pkg_check_modules(LIBCURL REQUIRED IMPORTED_TARGET libcurl>=7.85)
+  target_compile_definitions(dependencies INTERFACE DOWNFRAME_WITH_HTTP)
+  target_link_libraries(dependencies INTERFACE PkgConfig::LIBCURL)
+else()
+  list(FILTER sources EXCLUDE REGEX "/runtime/drivers/(http|trino)")
 endif()
 
 bison_target(grammar compiler/syntax/grammar.y ${PROJECT_BINARY_DIR}/grammar.c
