@@ -5,6 +5,13 @@ add_executable(case_runner EXCLUDE_FROM_ALL ${runner_sources} compiler/base/aren
                                             compiler/base/sql_text.c)
 target_link_libraries(case_runner PRIVATE dependencies)
 
+add_library(fault_disk MODULE EXCLUDE_FROM_ALL tests/faults/disk.c)
+target_include_directories(fault_disk PRIVATE .)
+set_target_properties(fault_disk PROPERTIES PREFIX "")
+add_executable(fault_test EXCLUDE_FROM_ALL tests/faults/main.c tests/faults/run.c tests/faults/sides.c)
+target_link_libraries(fault_test PRIVATE core)
+add_dependencies(fault_test fault_disk)
+
 pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
 if(CMOCKA_FOUND)
   add_custom_target(unit_tests)

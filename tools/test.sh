@@ -88,7 +88,7 @@ need libcmocka-dev
 configure build
 servers_start "${servers[@]}"
 
-compile build all unit_tests case_runner
+compile build all unit_tests case_runner fault_test
 run_tests build "$engines"
 run_cases build "$unoptimised_engines" --no-passes
 
