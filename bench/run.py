@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import history
 from make_data import dataset, load_loans
 from proxy import counting_proxy
 from targets import ParquetFile, Table
@@ -132,7 +133,7 @@ def file_contests(args: argparse.Namespace, folder: Path) -> Iterator[Contest]:
 
 
 def main() -> None:
-    known = [*TABLE_WRITTEN, *FILES_READ]
+    known = ["history", *TABLE_WRITTEN, *FILES_READ]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument(
         "workloads",
@@ -155,6 +156,8 @@ def main() -> None:
         for contests in (database_contests, file_contests):
             for contest in contests(args, Path(folder)):
                 hold(contest, args.runs)
+        if "history" in args.workloads:
+            history.hold(args, Path(folder))
 
 
 if __name__ == "__main__":

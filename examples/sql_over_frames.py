@@ -7,7 +7,7 @@ import pandas as pd
 
 orders = pd.read_sql("orders", os.environ["DB_URL"])
 spent = orders[~orders["refunded"]].groupby("customer", as_index=False)["cents"].sum()
-tiers = pd.DataFrame({"tier": ["bronze", "silver", "gold"], "low": [0, 80_000, 100_000], "high": [80_000, 100_000, None]})
+tiers = pd.DataFrame({"tier": ["bronze", "silver", "gold"], "low": [0, 105_000, 120_000], "high": [105_000, 120_000, None]})
 
 # pandas has no join on a range.
 ranked = downframe.sql(

@@ -53,16 +53,54 @@ finish 1
 has job.err "another client has changed" "line 5"
 gives "SELECT to_regclass('copied') IS NULL" True
 
-# Two jobs that replace one table leave one job's whole result.
-script race.py <<'PYTHON'
-for attempt in range(15):
-    rows = pd.read_sql(f"SELECT {sys.argv[1]} AS n FROM generate_series(1, 2000)", con)
-    rows.to_sql("late", con, if_exists="replace", index=False)
+# Likewise while another client adds a category at every moment.
+script adds.py <<'PYTHON'
+print("adding", file=sys.stderr)
+for n in range(500):
+    with con.begin() as c:
+        c.execute(text("INSERT INTO early VALUES (:k)"), {"k": f"k{n}"})
+    time.sleep(0.01)
+    if os.path.exists("go"):
+        break
 PYTHON
-start_until wrote run race.py 1
-expect 0 run race.py 2
+script steady.py <<'PYTHON'
+for target in [con, create_engine(sys.argv[1])] * 2:
+    wide = pd.get_dummies(pd.read_sql("early", con), columns=["k"], dtype=int)
+    time.sleep(0.05)
+    wide.to_sql("copied", target, if_exists="replace", index=False)
+    written = pd.read_sql("copied", target)
+    assert len(written) == len(written.columns) == written.sum().sum()
+PYTHON
+start_until adding run adds.py
+expect 0 run steady.py "$duckdb_url"
 finish 0
-gives "SELECT count(*), count(DISTINCT n) FROM late" "2000 1"
+
+# Two jobs that write one table leave one job's whole result, though neither's snapshot shows the other's rows.
+script race.py <<PYTHON
+import downframe
+rows = pd.read_sql(f"SELECT i AS id, {sys.argv[1]} AS n FROM generate_series(1, 2000) AS numbers(i)", con)
+len(rows)
+if sys.argv[1] == "1":
+    ${pause//$'\n'/$'\n'    }
+for attempt in range(int(sys.argv[3])):
+    if sys.argv[2] == "upsert":
+        downframe.upsert(rows, "late", con, keys=["id"])
+    else:
+        rows.to_sql("late", con, if_exists=sys.argv[2], index=False)
+PYTHON
+for race in "replace 10" "delete_rows 1" "upsert 1" "upsert 10"; do
+    read -r mode attempts <<<"$race"
+    sql "DROP TABLE late"
+    [[ $mode == replace ]] || sql "CREATE TABLE late (id integer, n integer)"
+    start_until paused run race.py 1 "$mode" "$attempts"
+    # One attempt is made after the other job has finished, and several at the same time as its own.
+    ((attempts == 1)) || touch go
+    expect 0 run race.py 2 "$mode" "$attempts"
+    finish 0
+    gives "SELECT count(*), count(DISTINCT n) FROM late" "2000 1"
+done
+make_tables
+sql "INSERT INTO early VALUES ('b')"
 
 # A second URL for the same database neither blocks on the first nor changes its frames.
 script two_urls.py <<'PYTHON'

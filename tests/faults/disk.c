@@ -1,5 +1,5 @@
-// A preloaded library that fills the disk, or kills its process, at a chosen write. Unlike a small file system,
-// it needs no privileges, and strikes at the same place every time.
+// A preloaded library that fills the disk, or kills its process, at a chosen write. Unlike a small file
+// system, it needs no privileges, and strikes at the same place every time.
 #include "tests/faults/disk.h"
 
 #include <errno.h>

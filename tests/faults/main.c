@@ -1,8 +1,8 @@
 // usage: fault_test BINARY SCRIPT PRELOAD SEED [SOURCE_URL TARGET_URL KINDS]...
 //
 // Each kind of write first runs undisturbed, which counts the points at which it could be struck. After each
-// fault, the tables must be wholly old or wholly new, as the job reported; none of downframe's own may be left;
-// and a rerun must give the new ones.
+// fault, the tables must be wholly old or wholly new, as the job reported; none of downframe's own may be
+// left; and a rerun must give the new ones.
 #include "tests/faults/faults.h"
 
 #include <fcntl.h>
@@ -31,14 +31,16 @@ static const struct {
     [FAULT_FULL_DISK] = {"a full disk", 3},
 };
 
-// `source` has the ids 1 to 4000, and `earlier` has 0 to 999 with other values. Both targets start as `earlier`.
+// `source` has the ids 1 to 4000, and `earlier` has 0 to 999 with other values. Both targets start as
+// `earlier`.
 static const char *const fixtures[] = {
     "DROP TABLE IF EXISTS digits",
     "DROP TABLE IF EXISTS source",
     "DROP TABLE IF EXISTS earlier",
     "CREATE TABLE digits (d BIGINT)",
     "INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)",
-    ("CREATE TABLE source AS SELECT 1 + a.d * 1000 + b.d * 100 + c.d * 10 + e.d AS id, e.d + 2 AS n, 'new' AS note"
+    ("CREATE TABLE source AS SELECT 1 + a.d * 1000 + b.d * 100 + c.d * 10 + e.d AS id, e.d + 2 AS n, 'new' "
+     "AS note"
      " FROM digits a, digits b, digits c, digits e WHERE a.d < 4"),
     "CREATE TABLE earlier AS SELECT id - 1 AS id, -n AS n, 'older' AS note FROM source WHERE id <= 1000",
 };
@@ -98,10 +100,11 @@ static void reset_targets(Connection *connection) {
     side_ask(connection, "CREATE TABLE sibling AS " EARLIER);
 }
 
-static void require(const Trial *trial, bool holds, const Outcome *outcome, const char *otherwise, const char *state) {
+static void require(const Trial *trial, bool holds, const Outcome *outcome, const char *otherwise,
+                    const char *state) {
     if (!holds)
-        give_up("%s: %s\nstatus %d, state %s\nold %s\nnew %s\n%s", trial->title, otherwise, outcome->status, state,
-                trial->old_state, trial->new_state, outcome->log);
+        give_up("%s: %s\nstatus %d, state %s\nold %s\nnew %s\n%s", trial->title, otherwise, outcome->status,
+                state, trial->old_state, trial->new_state, outcome->log);
 }
 
 // Returns whether the tables are new. With `resets`, leaves them old.
@@ -117,13 +120,14 @@ static bool inspect(const Trial *trial, const Outcome *outcome, Fault fault, boo
     require(trial, is_new || strcmp(state, trial->old_state) == 0, outcome, "neither old nor new", state);
     require(trial, outcome->status == 0 || was_killed || (outcome->status == 1 && outcome->struck), outcome,
             "a wrong exit status", state);
-    require(trial, is_new || outcome->status != 0, outcome, "success was reported, but nothing written", state);
+    require(trial, is_new || outcome->status != 0, outcome, "success was reported, but nothing written",
+            state);
     require(trial, !is_new || outcome->status != 1 || strstr(outcome->log, "outcome is unknown"), outcome,
             "failure was reported, but the write is there", state);
     // Where making a table commits, it is the next write that clears up.
     if (fault == FAULT_NONE || !connection->driver->ddl_commits)
-        require(trial, strcmp(side_ask(connection, side->product->leftovers), "0 ") == 0, outcome, "a table is left",
-                state);
+        require(trial, strcmp(side_ask(connection, side->product->leftovers), "0 ") == 0, outcome,
+                "a table is left", state);
     if (resets)
         reset_targets(connection);
     connection->driver->close(connection);
@@ -132,8 +136,9 @@ static bool inspect(const Trial *trial, const Outcome *outcome, Fault fault, boo
 
 static void strike(Trial *trial, Fault fault, long point, Tally *tally) {
     Bench *bench = trial->bench;
-    trial->title = arena_printf(&bench->context.arena, "%s from %s to %s, with %s at point %ld", trial->kind->name,
-                                bench->source.parts.dialect, bench->target.parts.dialect, faults[fault].name, point);
+    trial->title =
+        arena_printf(&bench->context.arena, "%s from %s to %s, with %s at point %ld", trial->kind->name,
+                     bench->source.parts.dialect, bench->target.parts.dialect, faults[fault].name, point);
     Outcome outcome = run_job(bench, trial->kind->name, fault, point);
     bool is_new = inspect(trial, &outcome, fault, false);
     *(is_new ? &tally->left_new : &tally->left_old) += outcome.struck;
@@ -145,8 +150,8 @@ static void strike(Trial *trial, Fault fault, long point, Tally *tally) {
 
 static void try_kind(Bench *bench, const Kind *kind, unsigned short seed[3], Tally *tallies) {
     Connection *connection = side_connect(bench, &bench->target);
-    Trial trial = {bench, kind, state_of(connection, EARLIER, EARLIER), state_of(connection, kind->target, kind->sibling),
-                   kind->name};
+    Trial trial = {bench, kind, state_of(connection, EARLIER, EARLIER),
+                   state_of(connection, kind->target, kind->sibling), kind->name};
     reset_targets(connection);
     connection->driver->close(connection);
     Outcome calm = run_job(bench, kind->name, FAULT_NONE, 0);
@@ -161,7 +166,8 @@ static void try_kind(Bench *bench, const Kind *kind, unsigned short seed[3], Tal
         for (int i = 0; i < at_commit; i++)
             strike(&trial, fault, calm.commit_turn + i, &tallies[fault]);
         for (int i = 0; range > 0 && i < stretches; i++)
-            strike(&trial, fault, 1 + (long)((i + erand48(seed)) * (double)range / stretches), &tallies[fault]);
+            strike(&trial, fault, 1 + (long)((i + erand48(seed)) * (double)range / stretches),
+                   &tallies[fault]);
     }
 }
 
@@ -187,8 +193,8 @@ static void sum_up(const Tally *tallies) {
     long strikes = 0;
     for (Fault fault = FAULT_KILL; fault < FAULT_COUNT; fault++) {
         const Tally *tally = &tallies[fault];
-        (void)fprintf(stderr, "%-33s left %3ld old and %3ld new; %2ld were reported as unknown\n", faults[fault].name,
-                      tally->left_old, tally->left_new, tally->in_doubt);
+        (void)fprintf(stderr, "%-33s left %3ld old and %3ld new; %2ld were reported as unknown\n",
+                      faults[fault].name, tally->left_old, tally->left_new, tally->in_doubt);
         if (tally->left_old == 0)
             give_up("%s never stopped a write", faults[fault].name);
         strikes += tally->left_old + tally->left_new;

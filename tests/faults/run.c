@@ -1,5 +1,5 @@
-// Runs the job behind relays on loopback, which count the turns of its conversations and strike at one. They know
-// no protocol: a turn begins when the other party speaks, and after every so many bytes.
+// Runs the job behind relays on loopback, which count the turns of its conversations and strike at one. They
+// know no protocol: a turn begins when the other party speaks, and after every so many bytes.
 #include "tests/faults/faults.h"
 
 #include <arpa/inet.h>
@@ -72,8 +72,8 @@ static const char *listen_for(Run *run, size_t index) {
     const char *port = strstr(side->url, arena_printf(arena, "@127.0.0.1:%s/", side->parts.port));
     if (!port)
         give_up("the servers must be the test's own, on 127.0.0.1");
-    return arena_printf(arena, "%.*s@127.0.0.1:%d%s", (int)(port - side->url), side->url, ntohs(address.sin_port),
-                        strchr(port, '/'));
+    return arena_printf(arena, "%.*s@127.0.0.1:%d%s", (int)(port - side->url), side->url,
+                        ntohs(address.sin_port), strchr(port, '/'));
 }
 
 static void close_link(Link *link) {
@@ -123,7 +123,8 @@ static void begin_turn(Run *run, Link *link, const Flow *flow) {
 static void pump(Run *run, Link *link, Flow *flow) {
     if (flow->start == flow->end) {
         bool goes_on = link->speaker == flow && link->spoken < TURN_BYTES;
-        ssize_t count = recv(flow->from, flow->bytes, TURN_BYTES - (goes_on ? link->spoken : 0), MSG_DONTWAIT);
+        ssize_t count =
+            recv(flow->from, flow->bytes, TURN_BYTES - (goes_on ? link->spoken : 0), MSG_DONTWAIT);
         if (count == 0 || (count < 0 && errno != EAGAIN))
             close_link(link);
         if (count <= 0)
@@ -136,7 +137,8 @@ static void pump(Run *run, Link *link, Flow *flow) {
     }
     if (!link->side)
         return;
-    ssize_t sent = send(flow->to, flow->bytes + flow->start, flow->end - flow->start, MSG_DONTWAIT | MSG_NOSIGNAL);
+    ssize_t sent =
+        send(flow->to, flow->bytes + flow->start, flow->end - flow->start, MSG_DONTWAIT | MSG_NOSIGNAL);
     if (sent >= 0)
         flow->start += (size_t)sent;
     else if (errno != EAGAIN)
@@ -151,8 +153,8 @@ static void relay_for_a_moment(Run *run) {
     for (size_t i = 0; i < 2 * run->link_count; i++) {
         const Flow *flow = &run->links[i / 2].flows[i % 2];
         if (run->links[i / 2].side)
-            sockets[count++] =
-                flow->start == flow->end ? (struct pollfd){flow->from, POLLIN} : (struct pollfd){flow->to, POLLOUT};
+            sockets[count++] = flow->start == flow->end ? (struct pollfd){flow->from, POLLIN}
+                                                        : (struct pollfd){flow->to, POLLOUT};
     }
     if (poll(sockets, count, 2) <= 0)
         return;
@@ -217,7 +219,8 @@ Outcome run_job(Bench *bench, const char *kind, Fault fault, long point) {
         }
         relay_for_a_moment(&run);
     }
-    run.outcome.struck |= (disk->full_at && disk->growths >= point) || (disk->kill_at && disk->writes >= point);
+    run.outcome.struck |=
+        (disk->full_at && disk->growths >= point) || (disk->kill_at && disk->writes >= point);
     disk->full_at = 0;
     for (size_t i = 0; i < run.link_count; i++)
         close_link(&run.links[i]);

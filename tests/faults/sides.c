@@ -1,4 +1,5 @@
-// The engines under test, as another client sees them. To add one, add a row here, and to faults.sh its server.
+// The engines under test, as another client sees them. To add one, add a row here, and to faults.sh its
+// server.
 #include "tests/faults/faults.h"
 
 #include <poll.h>
@@ -12,8 +13,7 @@ enum {
     MOST_PAUSES = 15000,
 };
 
-#define OTHER_SESSIONS                                                                                       \
-    "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+#define OTHER_SESSIONS "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
 
 static const Product products[] = {
     {"duckdb", "SELECT count(*) FROM information_schema.tables WHERE table_name LIKE 'downframe%'"},
@@ -91,7 +91,8 @@ void side_terminate(Bench *bench, const Side *side) {
 }
 
 void side_restart(Bench *bench, const Side *side) {
-    const char *words[] = {"bash", "-c", arena_printf(&bench->context.arena, "restart_%s", side->parts.dialect), NULL};
+    const char *words[] = {"bash", "-c",
+                           arena_printf(&bench->context.arena, "restart_%s", side->parts.dialect), NULL};
     pid_t shell = 0;
     int status = 0;
     if (posix_spawnp(&shell, words[0], NULL, NULL, (char *const *)words, environ) != 0 ||
