@@ -13,6 +13,8 @@ Frame *frames_beside(Vm *vm, Frames frames, Alignment how);
 Frame *frame_under_label(Vm *vm, const Frame *frame, Value *label, Value *name);
 // Moves these index levels to the columns. `fill` is for combinations that no row has, and may be NULL.
 Frame *frame_unstack(Vm *vm, const Frame *frame, Values levels, Value *fill);
+// The same, with the labels of each level in the order in which they first appear.
+Frame *frame_unstack_unsorted(Vm *vm, const Frame *frame, Values levels, Value *fill);
 // `count` copies of each row, next to each other. `*copy` numbers them from 0.
 Frame *frame_repeated(Vm *vm, const Frame *frame, size_t count, const Expr **copy);
 // The one of `cols` that `choice` numbers, in their common dtype.

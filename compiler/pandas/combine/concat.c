@@ -338,8 +338,11 @@ static Value *concat(Vm *vm, const Call *call) {
     }
     if (frames.count == 0)
         return py_raise(vm, "ValueError", "No objects to concatenate");
-    return frame_result(
-        vm, (arg_int(call, "axis") ? concat_columns : concat_as_called)(vm, frames, kept_keys, call));
+    Frame *result = (arg_int(call, "axis") ? concat_columns : concat_as_called)(vm, frames, kept_keys, call);
+    if (result && arg_bool(call, "verify_integrity"))
+        frame_check_unique_labels(vm, arg_int(call, "axis") ? frame_column_index(vm, result) : result,
+                                  "Indexes have overlapping values");
+    return frame_result(vm, result);
 }
 
 static Value *append(Vm *vm, const Call *call) {
@@ -396,7 +399,7 @@ static Value *align(Vm *vm, const Call *call) {
 const Method concat_functions[] = {
     {"concat",
      "objs, axis: axis = 0, *, join: outer|inner = 'outer', ignore_index: bool = False, keys: list = None, "
-     "levels: refused = None, names: list = None, verify_integrity: refused = False, sort: bool = False, "
+     "levels: refused = None, names: list = None, verify_integrity: bool = False, sort: bool = False, "
      "copy: ignored = None",
      concat},
     {0},

@@ -41,6 +41,13 @@ static Value *melt(Vm *vm, const Call *call) {
     Cols listed = {0};
     if (!frame)
         return py_raise(vm, "TypeError", "melt needs a DataFrame");
+    if (arg(call, "col_level")) {
+        Frame *level = frame_call(vm, frame_column_index(vm, frame), "get_level_values",
+                                  VALUES(arg(call, "col_level")), NO_KEYWORDS);
+        frame = frame_copy(vm, frame);
+        if (!level || !frame_relabel(vm, frame, &level->base))
+            return NULL;
+    }
     if (!frame_must_be_whole(vm, frame, "melt") ||
         !frame_columns(vm, frame, arg_list(call, "id_vars"), &kept) ||
         !frame_columns(vm, frame, arg_list(call, "value_vars"), &listed))
@@ -237,7 +244,7 @@ static Value *repeat(Vm *vm, const Call *call) {
 
 #define MELT_PARAMETERS                                                                                      \
     "id_vars: list = None, value_vars: list = None, var_name: list = None, value_name = 'value', "           \
-    "col_level: refused = None, ignore_index: bool = True"
+    "col_level = None, ignore_index: bool = True"
 
 const Method long_functions[] = {
     {"melt", "frame, " MELT_PARAMETERS, melt},

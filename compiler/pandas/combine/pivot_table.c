@@ -13,6 +13,7 @@ typedef struct Pivot {
     bool has_one_value;  // given as one label, whose level the result then lacks
     bool drops_missing;
     bool observed;
+    bool unsorted; // labels come as they first appear
 } Pivot;
 
 static Values concatenated(Vm *vm, Values a, Values b) {
@@ -34,26 +35,31 @@ static Frame *aggregated(Vm *vm, const Pivot *pivot, const Frame *data, Values k
     Value *by =
         keys.count ? py_list(vm, keys) : &frame_series(vm, data, col_of_value(vm, pivot->margins_name))->base;
     Arguments arguments = {VALUES(by), KEYWORDS(KEYWORD("observed", py_bool(vm, pivot->observed)),
+                                                KEYWORD("sort", py_bool(vm, !pivot->unsorted)),
                                                 KEYWORD("dropna", py_bool(vm, pivot->drops_missing)))};
     Value *kept = frame_result(vm, frame_call(vm, data, "drop", VALUES(unused, py_int(vm, 1)), NO_KEYWORDS));
     Value *groups = py_call_method_with(vm, kept, "groupby", &arguments);
     return as_frame(py_call_method(vm, groups, "agg", VALUES(pivot->function)));
 }
 
-static Frame *with_columns_sorted(Vm *vm, const Frame *frame) {
+static Frame *with_columns_sorted(Vm *vm, const Pivot *pivot, const Frame *frame) {
+    if (pivot->unsorted)
+        return frame_copy(vm, frame);
     return frame_call(vm, frame, "sort_index", NO_VALUES, KEYWORDS(KEYWORD("axis", py_int(vm, 1))));
 }
 
 // Moves the last levels, those of `pivot->columns`, to the columns.
 static Frame *spread(Vm *vm, const Pivot *pivot, const Frame *long_form) {
     if (!long_form || pivot->columns.count == 0)
-        return with_columns_sorted(vm, long_form);
+        return with_columns_sorted(vm, pivot, long_form);
     Values levels = {0};
     for (size_t i = 0; i < pivot->columns.count; i++)
         PUSH(vm->heap, levels, py_int(vm, (int64_t)i - (int64_t)pivot->columns.count));
+    if (pivot->unsorted)
+        return frame_unstack_unsorted(vm, long_form, levels, pivot->fill);
     // Sorting before unstacking keeps the order of categories, which labels alone do not have.
     Frame *sorted = frame_sort(
-        vm, with_columns_sorted(vm, long_form),
+        vm, with_columns_sorted(vm, pivot, long_form),
         order_by(vm, (Cols){long_form->index.items + long_form->index.count - levels.count, levels.count}));
     return frame_unstack(vm, sorted, levels, pivot->fill);
 }
@@ -110,7 +116,8 @@ static Frame *with_margins(Vm *vm, const Pivot *pivot, Frame *table) {
         PUSH(vm->heap, bottom->index,
              col_labelled(col_of_value(vm, parts.items[i]), table->index.items[i].label));
     bottom = frame_call(vm, bottom, "reindex", NO_VALUES,
-                        KEYWORDS(KEYWORD("columns", &frame_column_index(vm, table)->base)));
+                        KEYWORDS(KEYWORD("columns", &frame_column_index(vm, table)->base),
+                                 KEYWORD("fill_value", pivot->fill ? pivot->fill : vm->none)));
     return bottom ? frames_concat(vm, (Frames){(Frame *[]){table, bottom}, 2}) : NULL;
 }
 
@@ -119,7 +126,7 @@ static Frame *pivoted(Vm *vm, const Pivot *pivot) {
     Frame *table = aggregated(vm, pivot, pivot->data, concatenated(vm, pivot->index, pivot->columns));
     if (table && pivot->drops_missing && table->columns.count)
         table = frame_call(vm, table, "dropna", NO_VALUES, KEYWORDS(all));
-    table = pivot->index.count ? spread(vm, pivot, table) : with_columns_sorted(vm, table);
+    table = pivot->index.count ? spread(vm, pivot, table) : with_columns_sorted(vm, pivot, table);
     if (pivot->fill)
         table = frame_call(vm, table, "fillna", VALUES(pivot->fill), NO_KEYWORDS);
     if (table && pivot->margins_name)
@@ -181,6 +188,7 @@ static Value *pivot_table(Vm *vm, const Call *call) {
         .has_one_value = values && value_is_scalar(values),
         .drops_missing = arg_bool(call, "dropna"),
         .observed = arg_bool(call, "observed"),
+        .unsorted = !arg_bool(call, "sort"),
     };
     Values keys = concatenated(vm, pivot.index, pivot.columns);
     if (!is_dataframe(data) || keys.count == 0)
@@ -306,7 +314,7 @@ static Value *crosstab(Vm *vm, const Call *call) {
 #define PIVOT_PARAMETERS                                                                                     \
     "values = None, index = None, columns = None, aggfunc = 'mean', fill_value = None, margins: bool = "     \
     "False, "                                                                                                \
-    "dropna: bool = True, margins_name = 'All', observed: bool = True, sort: refused = True"
+    "dropna: bool = True, margins_name = 'All', observed: bool = True, sort: bool = True"
 
 const Method pivot_table_functions[] = {
     {"pivot_table", "data, " PIVOT_PARAMETERS, pivot_table},

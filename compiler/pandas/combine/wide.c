@@ -12,10 +12,10 @@ static const Expr *has_label(Vm *vm, Cols levels, Value *label) {
 }
 
 // One level's labels are sorted, with a missing one first. Those of several come as they first appear.
-static bool unstacked_labels(Vm *vm, const Frame *frame, Cols levels, Values *labels) {
+static bool unstacked_labels(Vm *vm, const Frame *frame, Cols levels, bool sorts, Values *labels) {
     if (!frame_distinct_labels(vm, frame, levels, true, labels))
         return false;
-    if (levels.count == 1) {
+    if (levels.count == 1 && sorts) {
         for (size_t i = labels->count; i-- > 1 && value_is_missing(labels->items[i]);) {
             Value *missing = labels->items[i];
             labels->items[i] = labels->items[i - 1];
@@ -47,19 +47,25 @@ static Col unstacked_cell(Vm *vm, const Frame *groups, Col col, const Expr *matc
 }
 
 static bool check_unique_index(Vm *vm, const Frame *frame) {
-    bool is_unique = true;
-    if (!keys_are_known_unique(vm, frame->rows, cols_exprs(vm, frame->index)))
-        ask_bool(
-            vm,
-            IR(vm->ir, EQUAL, frame_count(vm, frame_group(vm, frame, frame->index)), frame_count(vm, frame)),
-            &is_unique);
-    if (is_unique)
-        return true;
-    fail(vm->context, "ValueError", "Index contains duplicate entries, cannot reshape");
-    return context_hint(vm->context, "pivot_table aggregates them");
+    return frame_check_unique_labels(vm, frame, "Index contains duplicate entries, cannot reshape") ||
+           context_hint(vm->context, "pivot_table aggregates them");
 }
 
-Frame *frame_unstack(Vm *vm, const Frame *frame, Values levels, Value *fill) {
+// The order of `groups`, whose keys are the `levels` of `frame`, by where each level's labels first appear.
+static Order order_of_appearance(Vm *vm, const Frame *frame, Cols levels, const Frame *groups) {
+    Order order = {0};
+    for (size_t i = 0; i < levels.count; i++) {
+        Frame *distinct = frame_group(vm, frame, COLS(levels.items[i]));
+        Col first =
+            col_of(ir_aggregate(vm->ir, distinct->rows, (Fold){FOLD_MIN, EXPRS(frame_position(vm, frame))}));
+        first =
+            frame_lookup(vm, distinct, distinct->index, first, COLS(groups->index.items[i]), (Complaint){0});
+        PUSH(vm->heap, order, (SortKey){first.expr});
+    }
+    return order;
+}
+
+static Frame *unstacked(Vm *vm, const Frame *frame, Values levels, Value *fill, bool sorts) {
     Ir *ir = vm->ir;
     if (!frame)
         return NULL;
@@ -80,11 +86,13 @@ Frame *frame_unstack(Vm *vm, const Frame *frame, Values levels, Value *fill) {
     Values labels = {0};
     if (kept.count == 0)
         refuse(vm->context, "unstacking every level");
-    if (!check_unique_index(vm, frame) || !unstacked_labels(vm, frame, moved, &labels))
+    if (!check_unique_index(vm, frame) || !unstacked_labels(vm, frame, moved, sorts, &labels))
         return NULL;
     Frame *result = frame_group(vm, frame, kept);
     for (size_t i = 0; i < result->order.count; i++)
         result->order.items[i].missing_first = true;
+    if (!sorts)
+        result = frame_sort(vm, result, order_of_appearance(vm, frame, kept, result));
     const Expr *size = ir_aggregate(ir, result->rows, (Fold){FOLD_COUNT_ROWS});
     const Expr *has_gap = fill ? ir_bool(ir, false) : IR(ir, LESS, size, ir_int(ir, (int64_t)labels.count));
     bool is_table = is_dataframe(&frame->base);
@@ -104,6 +112,14 @@ Frame *frame_unstack(Vm *vm, const Frame *frame, Values levels, Value *fill) {
     for (size_t i = 0; i < moved.count; i++)
         PUSH(vm->heap, result->column_levels, col_label(vm, moved.items[i]));
     return py_failed(vm) ? NULL : result;
+}
+
+Frame *frame_unstack(Vm *vm, const Frame *frame, Values levels, Value *fill) {
+    return unstacked(vm, frame, levels, fill, true);
+}
+
+Frame *frame_unstack_unsorted(Vm *vm, const Frame *frame, Values levels, Value *fill) {
+    return unstacked(vm, frame, levels, fill, false);
 }
 
 static Value *pivot(Vm *vm, const Call *call) {

@@ -1,4 +1,5 @@
 // Adding and removing whole columns and rows.
+#include "compiler/pandas/core/invoke.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/pandas/select/choice.h"
 
@@ -121,9 +122,10 @@ static Value *filter(Vm *vm, const Call *call) {
             key = frame_result(
                 vm, frame_filter(vm, wanted, labels_are_among(vm, wanted, wanted->columns, labels)));
         key = py_call(vm, py_class(vm, &list_class), VALUES(key ? key : vm->none));
-    } else if (labels->columns.count > 1) {
-        return py_refuse(vm, "filter by text on labels of several levels");
     } else {
+        labels = frame_call(vm, labels, "to_flat_index", NO_VALUES, NO_KEYWORDS);
+        if (!labels)
+            return NULL;
         Value *text =
             frame_result(vm, frame_like(vm, labels, col_text(vm, labels, labels->columns.items[0])));
         Keyword regex = {STR("regex"), py_bool(vm, arg(call, "regex"))};
@@ -154,7 +156,14 @@ static Value *keys(Vm *vm, const Call *call) {
     return py_get_attribute(vm, call->self, is_dataframe(call->self) ? STR("columns") : STR("index"));
 }
 
+static Value *get_axes(Vm *vm, const Call *call) {
+    Values axes = VALUES(py_get_attribute(vm, call->self, STR("index")), keys(vm, call));
+    axes.count = is_dataframe(call->self) ? 2 : 1;
+    return py_failed(vm) ? NULL : py_list(vm, axes);
+}
+
 const Method edit_methods[] = {
+    {"axes", "", get_axes, ON_BOTH | METHOD_PROPERTY},
     {"assign", "**columns", assign, ON_FRAME | PER_GROUP},
     {"insert", "loc: int, column, value: lazy, allow_duplicates: bool = False", insert, ON_FRAME | PER_GROUP},
     {"pop", "item", pop, ON_BOTH | PER_GROUP},
@@ -162,7 +171,7 @@ const Method edit_methods[] = {
      "labels = None, axis: axis = 0, *, index = None, columns = None, level = None, inplace: bool = False, "
      "errors: raise|ignore = 'raise'",
      drop, ON_BOTH | PER_GROUP},
-    {"drop", "labels, errors: raise|ignore = 'raise'", drop, ON_INDEX},
+    {"drop", "labels, errors: raise|ignore = 'raise', *, level = None", drop, ON_INDEX},
     {"filter", "items = None, like: str = None, regex = None, axis: axis = None", filter,
      ON_BOTH | PER_GROUP},
     {"to_frame", "name = ...", to_frame, ON_SERIES | PER_GROUP},

@@ -1,4 +1,5 @@
 // The methods that only an Index has.
+#include "compiler/pandas/core/invoke.h"
 #include "compiler/pandas/core/object.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/pandas/select/choice.h"
@@ -33,17 +34,37 @@ static Value *get_loc(Vm *vm, const Call *call) {
     const Frame *index = self_frame(call);
     Frame *positions = frame_series(vm, index, col_of(frame_position(vm, index)));
     Value *found = frame_select(vm, positions, arg_or_none(call, "key"), NULL, BY_LABEL);
-    return as_frame(found) ? py_refuse(vm, "get_loc of a label that several rows have")
-                           : py_resolve(vm, found);
+    if (!as_frame(found))
+        return py_resolve(vm, found);
+    bool is_sorted = false;
+    if (index->columns.count > 1 || dtype_is_time(index->columns.items[0].dtype))
+        return py_refuse(vm, "get_loc of a time or a tuple that several rows have");
+    if (!ask_bool(vm, labels_are_monotonic(vm, index, index->columns, false), &is_sorted))
+        return NULL;
+    Col matches = col_of(level_matches(vm, index->columns.items[0], arg_or_none(call, "key")));
+    if (!is_sorted)
+        return frame_result(vm, frame_with(vm, index, &array_class, COLS(matches)));
+    int64_t first = 0;
+    int64_t count = 0;
+    if (!ask_int(vm, REDUCE(vm, as_frame(found), MIN, positions->columns.items[0].expr), &first) ||
+        !frame_length(vm, as_frame(found), &count))
+        return NULL;
+    return py_slice(vm, py_int(vm, first), py_int(vm, first + count), vm->none);
 }
 
-static Value *to_series(Vm *vm, const Call *call) {
+static Value *get_indexer(Vm *vm, const Call *call) {
     const Frame *index = self_frame(call);
-    if (index->columns.count > 1)
-        return py_refuse(vm, "to_series of an index of several levels");
-    Col col = index->columns.items[0];
-    return frame_result(
-        vm, frame_series(vm, index, arg(call, "name") ? col_labelled(col, arg(call, "name")) : col));
+    const Frame *target = index_of(vm, arg_or_none(call, "target"));
+    if (!target)
+        return NULL;
+    if (target->columns.count != index->columns.count)
+        return py_refuse(vm, "get_indexer of labels with other levels");
+    Complaint complaint = {"pandas.errors.InvalidIndexError",
+                           "Reindexing only valid with uniquely valued Index objects"};
+    Col found = frame_lookup(vm, index, index->columns, col_of(frame_position(vm, index)), target->columns,
+                             complaint);
+    found = col_of(IR(vm->ir, COALESCE, found.expr, ir_int(vm->ir, -1)));
+    return frame_result(vm, frame_with(vm, target, &array_class, COLS(found)));
 }
 
 static Value *to_flat_index(Vm *vm, const Call *call) {
@@ -55,6 +76,33 @@ static Value *to_flat_index(Vm *vm, const Call *call) {
         return NULL;
     Frame *flat = frame_of_values(vm, &array_class, labels);
     return frame_result(vm, frame_with(vm, flat, &index_class, flat->columns));
+}
+
+static Value *to_series(Vm *vm, const Call *call) {
+    const Frame *index = self_frame(call);
+    const Frame *flat = as_frame(to_flat_index(vm, call));
+    if (!flat)
+        return NULL;
+    Col col = frame_align_positions(vm, index, flat, flat->columns.items[0]);
+    Frame *series = frame_series(vm, index, arg(call, "name") ? col_labelled(col, arg(call, "name")) : col);
+    return frame_result(vm, arg(call, "index")
+                                ? frame_call(vm, series, "set_axis", VALUES(arg(call, "index")), NO_KEYWORDS)
+                                : series);
+}
+
+static Value *same_index(Vm *vm, const Call *call) {
+    return frame_result(vm, frame_copy(vm, self_frame(call)));
+}
+
+static Value *get_dtypes(Vm *vm, const Call *call) {
+    Frame *levels = frame_with(vm, self_frame(call), &frame_class, self_frame(call)->columns);
+    if (levels->columns.count == 1)
+        return py_raise(vm, "AttributeError", "'Index' object has no attribute 'dtypes'");
+    for (size_t i = 0; i < levels->columns.count; i++) {
+        if (py_is_none(col_label(vm, levels->columns.items[i])))
+            levels->columns.items[i].label = py_strf(vm, "level_%zu", i);
+    }
+    return py_get_attribute(vm, &levels->base, STR("dtypes"));
 }
 
 // The other Index of a set operation. One that is only a list has the same names.
@@ -77,7 +125,16 @@ static Frame *appended(Vm *vm, const Frame *index, const Frame *other) {
 }
 
 static Value *append(Vm *vm, const Call *call) {
-    return frame_result(vm, appended(vm, self_frame(call), other_index(vm, call)));
+    Value *other = arg_or_none(call, "other");
+    if (!py_is_list(other) && !py_is_tuple(other))
+        return frame_result(vm, appended(vm, self_frame(call), other_index(vm, call)));
+    Frame *result = self_frame(call);
+    for (size_t i = 0; i < items_of(other).count; i++) {
+        if (items_of(other).items[i]->cls != &index_class)
+            return py_raise(vm, "TypeError", "all inputs must be Index");
+        result = appended(vm, result, as_frame(items_of(other).items[i]));
+    }
+    return frame_result(vm, result);
 }
 
 // The labels of `index` that `other` has, or those that it lacks.
@@ -113,17 +170,32 @@ static Value *set_operation(Vm *vm, const Call *call) {
     return frame_result(vm, result && sorts ? frame_sort(vm, result, order_by(vm, result->columns)) : result);
 }
 
-// `insert` and `delete` are those of a list.
-static Value *edit_as_list(Vm *vm, const Call *call) {
+// It is the index of two frames, joined.
+static Value *join(Vm *vm, const Call *call) {
+    Frame *left = frame_with(vm, self_frame(call), &frame_class, (Cols){0});
+    Frame *right = frame_with(vm, other_index(vm, call), &frame_class, (Cols){0});
+    Keywords options = KEYWORDS(KEYWORD("how", arg(call, "how")), KEYWORD("sort", arg(call, "sort")));
+    Frame *joined = frame_call(vm, left, "join", VALUES(frame_result(vm, right)), options);
+    return frame_result(vm, joined ? frame_row_index(vm, joined) : NULL);
+}
+
+static Value *insert(Vm *vm, const Call *call) {
     Value *labels = py_call(vm, py_class(vm, &list_class), VALUES(call->self));
-    Value *at = py_int(vm, arg_int(call, "loc"));
-    bool inserts = arg_exists(call, "item");
-    if (!labels ||
-        !(inserts ? py_call_method(vm, labels, "insert", VALUES(at, arg_or_none(call, "item"))) != NULL
-                  : py_set_item(vm, labels, at, NULL)))
+    if (!py_call_method(vm, labels, "insert", VALUES(arg(call, "loc"), arg_or_none(call, "item"))))
         return NULL;
     Value *names = py_list(vm, frame_labels(vm, self_frame(call)));
     return py_call_method(vm, frame_result(vm, index_of(vm, labels)), "set_names", VALUES(names));
+}
+
+Frame *frame_without_positions(Vm *vm, const Frame *frame, Value *positions) {
+    RowChoice choice;
+    if (!frame || !choose_rows(vm, frame, prepare_key(vm, frame, positions), BY_POSITION, false, &choice))
+        return NULL;
+    return frame_filter(vm, frame, IR(vm->ir, NOT, choice.condition));
+}
+
+static Value *delete_labels(Vm *vm, const Call *call) {
+    return frame_result(vm, frame_without_positions(vm, self_frame(call), arg_or_none(call, "loc")));
 }
 
 static Value *is_instance_of(Vm *vm, const Call *call) {
@@ -143,15 +215,20 @@ const Method index_methods[] = {
     {"nlevels", "", get_level_count, ON_INDEX | PER_GROUP | METHOD_PROPERTY},
     {"levels", "", get_levels, ON_INDEX | METHOD_PROPERTY},
     {"get_loc", "key", get_loc, ON_INDEX},
-    {"to_series", "index: refused = None, name = None", to_series, ON_INDEX | PER_GROUP},
+    {"to_series", "index = None, name = None", to_series, ON_INDEX | PER_GROUP},
     {"to_flat_index", "", to_flat_index, ON_INDEX},
     {"append", "other", append, ON_INDEX},
     {"union", "other, sort: bool = None", set_operation, ON_INDEX, UNION},
     {"intersection", "other, sort: bool = False", set_operation, ON_INDEX, INTERSECTION},
     {"difference", "other, sort: bool = None", set_operation, ON_INDEX, DIFFERENCE},
     {"symmetric_difference", "other, *, sort: bool = None", set_operation, ON_INDEX, SYMMETRIC_DIFFERENCE},
-    {"insert", "loc: int, item", edit_as_list, ON_INDEX},
-    {"delete", "loc: int", edit_as_list, ON_INDEX},
+    {"join", "other, *, how: left|right|inner|outer = 'left', sort: bool = False", join, ON_INDEX},
+    {"insert", "loc: int, item", insert, ON_INDEX},
+    {"delete", "loc", delete_labels, ON_INDEX},
+    {"get_indexer", "target", get_indexer, ON_INDEX},
+    {"dtypes", "", get_dtypes, ON_INDEX | METHOD_PROPERTY},
+    {"ravel", "", same_index, ON_INDEX},
+    {"remove_unused_levels", "", same_index, ON_INDEX},
     {"__is_instance_of__", "cls", is_instance_of, ON_INDEX | PER_GROUP},
     {0},
 };

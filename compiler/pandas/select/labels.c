@@ -68,3 +68,12 @@ const Expr *labels_are_monotonic(Vm *vm, const Frame *frame, Cols levels, bool d
         is_misplaced = IR(ir, OR, is_misplaced, IR(ir, IS_MISSING, levels.items[i].expr));
     return IR(ir, NOT, frame_any(vm, frame, is_misplaced));
 }
+
+bool frame_check_unique_labels(Vm *vm, const Frame *frame, const char *message) {
+    if (!frame || keys_are_known_unique(vm, frame->rows, cols_exprs(vm, frame->index)))
+        return frame;
+    const Expr *distinct = frame_count(vm, frame_group(vm, frame, frame->index));
+    bool is_unique = false;
+    return ask_bool(vm, IR(vm->ir, EQUAL, distinct, frame_count(vm, frame)), &is_unique) &&
+           (is_unique || fail(vm->context, "ValueError", "%s", message));
+}

@@ -1,4 +1,4 @@
-// Moving columns into and out of the index, and conforming a frame to new labels.
+// Moving columns into and out of the index.
 #include "compiler/pandas/registry.h"
 #include "compiler/pandas/select/choice.h"
 
@@ -65,6 +65,14 @@ Frame *frame_reset_index(Vm *vm, const Frame *frame) {
                  : NULL;
 }
 
+// The first of `parts` at the level `place`, and `fill` at the others; without one, it is repeated.
+static Value *placed_label(Vm *vm, Values parts, int64_t place, Value *fill) {
+    Values placed = {0};
+    for (size_t i = 0; i < parts.count; i++)
+        PUSH(vm->heap, placed, (int64_t)i == place || !fill ? parts.items[0] : fill);
+    return py_tuple(vm, placed);
+}
+
 static Value *reset_index(Vm *vm, const Call *call) {
     bool drop = arg_bool(call, "drop");
     Frame *frame =
@@ -76,13 +84,10 @@ static Value *reset_index(Vm *vm, const Call *call) {
     size_t width = frame->columns.count;
     Frame *result = reset_levels(vm, frame, flags, drop, arg_bool(call, "allow_duplicates"));
     int64_t place = arg_exists(call, "col_level") ? arg_int(call, "col_level") : 0;
-    for (size_t i = 0; result && place > 0 && (size_t)place < result->column_levels.count &&
-                       i + width < result->columns.count;
-         i++) {
-        Values parts = items_of(result->columns.items[i].label);
-        Value *name = parts.items[0];
-        parts.items[0] = parts.items[place];
-        parts.items[place] = name;
+    for (size_t i = 0; result && result->column_levels.count > 1 && i + width < result->columns.count; i++) {
+        Value **label = &result->columns.items[i].label;
+        if (!py_is_tuple(col_label(vm, frame->index.items[i])))
+            *label = placed_label(vm, items_of(*label), place, arg(call, "col_fill"));
     }
     return frame_result(vm, result);
 }
@@ -109,6 +114,9 @@ static Value *set_index(Vm *vm, const Call *call) {
         fail(vm->context, "ValueError", "Must pass non-zero number of levels");
     frame->index = levels;
     frame->freq = NULL;
+    if (arg_bool(call, "verify_integrity") &&
+        !frame_check_unique_labels(vm, frame, "Index has duplicate keys"))
+        return NULL;
     Value *result = frame_result(vm, frame);
     return arg_bool(call, "drop") ? py_call_method(vm, result, "drop", VALUES(dropped, py_int(vm, 1)))
                                   : result;
@@ -200,110 +208,9 @@ static Value *cross_section(Vm *vm, const Call *call) {
     return py_call_method(vm, section, "droplevel", VALUES(levels, py_int(vm, of_columns)));
 }
 
-Frame *frame_reindex(Vm *vm, const Frame *frame, const Frame *index, Value *fill) {
-    Ir *ir = vm->ir;
-    if (!frame || !index)
-        return NULL;
-    Frame *result = frame_with(vm, index, frame->base.cls, frame->columns);
-    result->column_levels = frame->column_levels;
-    if (index->index.count != frame->index.count) {
-        refuse(vm->context, "reindexing with labels of other levels than the index");
-        return NULL;
-    }
-    const Expr *is_there =
-        ir_is_true(ir, frame_align_labels(vm, result, frame, col_of(ir_bool(ir, true))).expr);
-    for (size_t i = 0; i < frame->columns.count; i++) {
-        Col col = frame->columns.items[i];
-        Col found = frame_align_labels(vm, result, frame, col);
-        if (fill) {
-            Cols pair = COLS(col_with(col, found.expr), col_of_value(vm, fill));
-            cols_unify(vm, pair);
-            found = col_with(pair.items[0], ir_if(ir, is_there, pair.items[0].expr, pair.items[1].expr));
-        }
-        result->columns.items[i] = found;
-    }
-    return result;
-}
-
-static Frame *reindex_columns(Vm *vm, const Frame *frame, Value *labels, Value *fill) {
-    Frame *result = frame_with(vm, frame, &frame_class, (Cols){0});
-    Values wanted = {0};
-    if (!py_to_values(vm, labels, &wanted))
-        return NULL;
-    Col gap = fill ? col_of_value(vm, fill) : col_of(ir_missing(vm->ir, TYPE_FLOAT));
-    for (size_t i = 0; i < wanted.count; i++) {
-        bool is_there = cols_find(vm, frame->columns, wanted.items[i]) >= 0;
-        PUSH(vm->heap, result->columns, is_there ? frame_column(vm, frame, wanted.items[i]) : gap);
-    }
-    if (!frame_relabel(vm, result, as_frame(labels) ? labels : py_list(vm, wanted)))
-        return NULL;
-    if (labels->cls != &index_class &&
-        frame->column_levels.count == (result->column_levels.count ? result->column_levels.count : 1))
-        result->column_levels = frame->column_levels;
-    return result;
-}
-
-// For each new label, the nearest old one at or before it, or with `backward` at or after it.
-static Frame *nearest_labels(Vm *vm, const Frame *frame, const Frame *index, bool backward) {
-    Ir *ir = vm->ir;
-    Col old = frame->index.items[0];
-    Col fresh = index->index.items[0];
-    bool is_sorted = false;
-    if (frame->index.count > 1 || !cols_make_comparable(vm, &old, &fresh) ||
-        !ask_bool(vm, labels_are_monotonic(vm, frame, frame->index, false), &is_sorted) || !is_sorted) {
-        refuse(vm->context, "reindex with a method, on an index that is not one rising level");
-        return NULL;
-    }
-    const Rel *both = ir_union(ir, (Rels){(const Rel *[]){frame->rows, index->rows}, 2});
-    const Expr *label = ir_merged(ir, both, EXPRS(old.expr, fresh.expr));
-    const Rel *each = ir_group(ir, both, EXPRS(label));
-    const Expr *known = ir_merged(ir, both, EXPRS(old.expr, ir_missing(ir, old.expr->type)));
-    SortKey key = {ir_group_key(ir, each, 0), backward};
-    Fold nearest = {FOLD_LAST_KNOWN, EXPRS(ir_aggregate(ir, each, (Fold){FOLD_MAX, EXPRS(known)})),
-                    .order = {&key, 1}};
-    const Expr *found =
-        ir_lookup(ir, each, EXPRS(key.value), ir_window(ir, each, nearest), EXPRS(fresh.expr));
-    return frame_with(vm, index, &index_class, COLS(col_with(old, found)));
-}
-
-static Frame *reindex_rows(Vm *vm, const Frame *frame, Value *labels, const Call *call) {
-    Frame *index = index_of(vm, labels);
-    if (!index)
-        return NULL;
-    // Labels that are no Index or Series keep the old index's names.
-    for (size_t i = 0; labels->cls != &index_class && !is_series(labels) && i < index->index.count &&
-                       i < frame->index.count;
-         i++)
-        index->index.items[i].label = frame->index.items[i].label;
-    if (!arg(call, "method"))
-        return frame_reindex(vm, frame, index, arg(call, "fill_value"));
-    bool backward = arg_is(call, "method", "bfill") || arg_is(call, "method", "backfill");
-    Frame *result =
-        frame_reindex(vm, frame, nearest_labels(vm, frame, index, backward), arg(call, "fill_value"));
-    if (result) {
-        result->index = index->index;
-        result->freq = index->freq;
-    }
-    return result;
-}
-
-static Value *reindex(Vm *vm, const Call *call) {
-    Frame *frame = frame_copy(vm, self_frame(call));
-    bool of_columns = arg(call, "axis") && arg_int(call, "axis") == 1;
-    Value *columns = of_columns ? arg(call, "labels") : arg(call, "columns");
-    Value *rows = !of_columns && arg(call, "labels") ? arg(call, "labels") : arg(call, "index");
-    if (columns && arg(call, "method"))
-        return py_refuse(vm, "reindex of columns with a method");
-    if (rows)
-        frame = reindex_rows(vm, frame, rows, call);
-    return frame_result(vm, frame && columns ? reindex_columns(vm, frame, columns, arg(call, "fill_value"))
-                                             : frame);
-}
-
 const Method level_methods[] = {
     {"reset_index",
-     "level: list = None, *, drop: bool = False, inplace: bool = False, col_level: int = 0, col_fill: "
-     "refused = '', "
+     "level: list = None, *, drop: bool = False, inplace: bool = False, col_level: int = 0, col_fill = '', "
      "allow_duplicates: bool = False, names: list = None",
      reset_index, ON_FRAME | PER_GROUP},
     {"reset_index",
@@ -311,7 +218,7 @@ const Method level_methods[] = {
      "False",
      reset_index, ON_SERIES | PER_GROUP},
     {"set_index",
-     "keys, *, drop: bool = True, append: bool = False, inplace: bool = False, verify_integrity: refused = "
+     "keys, *, drop: bool = True, append: bool = False, inplace: bool = False, verify_integrity: bool = "
      "False",
      set_index, ON_FRAME | PER_GROUP},
     {"droplevel", "level: list, axis: axis = 0", droplevel, ON_BOTH | PER_GROUP},
@@ -319,10 +226,5 @@ const Method level_methods[] = {
     {"swaplevel", "i = -2, j = -1, axis: axis = 0", swaplevel, ON_BOTH | ON_INDEX | PER_GROUP},
     {"reorder_levels", "order: list, axis: axis = 0", reorder_levels, ON_BOTH | ON_INDEX | PER_GROUP},
     {"xs", "key, axis: axis = 0, level: list = None, drop_level: bool = True", cross_section, ON_BOTH},
-    {"reindex",
-     "labels = None, *, index = None, columns = None, axis: axis = None, method: ffill|pad|bfill|backfill = "
-     "None, "
-     "copy: ignored = None, fill_value: lazy = None",
-     reindex, ON_BOTH},
     {0},
 };

@@ -216,14 +216,17 @@ static Value *add_affix(Vm *vm, const Call *call) {
     Frame *frame = frame_copy(vm, self_frame(call));
     bool is_prefix = arg_exists(call, "prefix");
     Str affix = arg_str(call, is_prefix ? "prefix" : "suffix");
-    for (size_t i = 0; i < frame->index.count && !is_dataframe(call->self); i++) {
+    bool of_columns = arg(call, "axis") ? arg_int(call, "axis") == 1 : is_dataframe(call->self);
+    if (of_columns && !is_dataframe(call->self))
+        return py_raise(vm, "ValueError", "No axis named 1 for object type Series");
+    for (size_t i = 0; i < frame->index.count && !of_columns; i++) {
         Col *level = &frame->index.items[i];
         const Expr *text = col_text(vm, frame, *level).expr;
         const Expr *added = ir_text(vm->ir, affix);
         *level = col_computed(*level,
                               is_prefix ? IR(vm->ir, CONCAT, added, text) : IR(vm->ir, CONCAT, text, added));
     }
-    if (!is_dataframe(call->self))
+    if (!of_columns)
         return frame_result(vm, frame);
     Value *escaped =
         py_call_method(vm, py_str(vm, affix), "replace", VALUES(py_cstr(vm, "{"), py_cstr(vm, "{{")));
@@ -249,14 +252,14 @@ const Method relabel_methods[] = {
      "mapper = ..., *, index = ..., columns = ..., axis: axis = 0, copy: ignored = None, inplace: bool = "
      "False",
      rename_axis, ON_BOTH | PER_GROUP},
-    {"rename", "name, *, inplace: bool = False", set_names, ON_INDEX | PER_GROUP},
+    {"rename", "name, *, level = None, inplace: bool = False", set_names, ON_INDEX | PER_GROUP},
     {"set_names", "names, *, level = None, inplace: bool = False", set_names, ON_INDEX | PER_GROUP},
     {"name", "", get_name, ON_SERIES | ON_INDEX | PER_GROUP | METHOD_PROPERTY},
     {"name", "name", set_series_name, ON_SERIES | PER_GROUP | METHOD_SETTER},
     {"name", "name", set_names, ON_INDEX | METHOD_SETTER},
     {"names", "", get_names, ON_INDEX | PER_GROUP | METHOD_PROPERTY},
     {"names", "names", set_names, ON_INDEX | METHOD_SETTER},
-    {"add_prefix", "prefix: str, axis: refused = None", add_affix, ON_BOTH | PER_GROUP},
-    {"add_suffix", "suffix: str, axis: refused = None", add_affix, ON_BOTH | PER_GROUP},
+    {"add_prefix", "prefix: str, axis: axis = None", add_affix, ON_BOTH | PER_GROUP},
+    {"add_suffix", "suffix: str, axis: axis = None", add_affix, ON_BOTH | PER_GROUP},
     {0},
 };

@@ -22,6 +22,10 @@ Frame *frame_reindex(Vm *vm, const Frame *frame, const Frame *index, Value *fill
 const Expr *labels_are_among(Vm *vm, const Frame *frame, Cols levels, const Frame *index);
 // Whether `levels` never fall, or with `descending` never rise, and none is missing.
 const Expr *labels_are_monotonic(Vm *vm, const Frame *frame, Cols levels, bool descending);
+// ValueError with this message if two rows share their labels. Passes a NULL frame through.
+bool frame_check_unique_labels(Vm *vm, const Frame *frame, const char *message);
+// All rows but those that `iloc[positions]` gives.
+Frame *frame_without_positions(Vm *vm, const Frame *frame, Value *positions);
 // The last `count` rows.
 Frame *frame_tail(Vm *vm, const Frame *frame, int64_t count);
 // A label that fits the frame's column levels: "a" becomes ("a", "") if there are two.

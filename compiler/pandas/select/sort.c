@@ -1,9 +1,7 @@
-// Sorting, the largest and smallest rows, duplicates and samples.
+// Sorting, the largest and smallest rows, and duplicates.
 #include "compiler/pandas/core/scalar.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/pandas/select/choice.h"
-
-#include <time.h>
 
 // Sorts by `keys` as the arguments that `sort_values` and `sort_index` share say.
 static Frame *sorted_by(Vm *vm, const Frame *frame, Cols keys, const Class *key_class, const Call *call) {
@@ -146,48 +144,6 @@ static Value *drop_duplicates(Vm *vm, const Call *call) {
     return frame_result(vm, kept);
 }
 
-// Scatters the row numbers by rounds of squaring modulo a prime, which every engine computes alike.
-static const Expr *scattered(Ir *ir, const Expr *position, int64_t seed) {
-    const int64_t prime = 2147483647;
-    const int64_t offsets[] = {seed % prime, 1013904223, seed / prime % prime + 362437};
-    const Expr *value = IR(ir, MULTIPLY, IR(ir, MODULO, position, ir_int(ir, prime)), ir_int(ir, 742938285));
-    for (size_t i = 0; i < COUNT_OF(offsets); i++) {
-        value = IR(ir, MODULO, IR(ir, ADD, value, ir_int(ir, offsets[i])), ir_int(ir, prime));
-        value = IR(ir, MULTIPLY, value, value);
-    }
-    return IR(ir, MODULO, value, ir_int(ir, prime));
-}
-
-static Value *sample(Vm *vm, const Call *call) {
-    Ir *ir = vm->ir;
-    const Frame *frame = self_frame(call);
-    struct timespec now;
-    timespec_get(&now, TIME_UTC);
-    int64_t seed = arg(call, "random_state") ? arg_int(call, "random_state") : now.tv_nsec;
-    if (arg(call, "n") && arg(call, "frac"))
-        return py_raise(vm, "ValueError", "Please enter a value for `frac` OR `n`, not both");
-    const Expr *available = frame_count(vm, frame);
-    const Expr *wanted = ir_int(ir, arg(call, "n") ? arg_int(call, "n") : 1);
-    if (arg(call, "frac"))
-        wanted =
-            IR(ir, TO_INT, IR(ir, RINT, IR(ir, MULTIPLY, available, ir_float(ir, arg_float(call, "frac")))));
-    const Expr *is_too_many =
-        IR(ir, OR, IR(ir, GREATER, wanted, available), IR(ir, LESS, wanted, ir_int(ir, 0)));
-    wanted = frame_check(
-        vm, frame->grouping ? frame : NULL, wanted, ir_only_if(ir, is_too_many, wanted),
-        (Complaint){"ValueError", "Cannot take a sample of {} from this population without replacement"});
-    Frame *drawn =
-        frame_sort(vm, frame, order_by(vm, COLS(col_of(scattered(ir, frame_position(vm, frame), seed)))));
-    int64_t count = 0;
-    if (frame->grouping)
-        drawn = frame_filter(vm, drawn, IR(ir, LESS, frame_position(vm, drawn), wanted));
-    else if (ask_int(vm, wanted, &count))
-        drawn = frame_limit(vm, drawn, 0, count);
-    if (arg_bool(call, "ignore_index"))
-        frame_renumber(vm, drawn);
-    return frame_result(vm, drawn);
-}
-
 static Value *get_is_unique(Vm *vm, const Call *call) {
     const Frame *frame = self_frame(call);
     const Expr *is_unique = ir_bool(vm->ir, true);
@@ -223,11 +179,6 @@ const Method sort_methods[] = {
      drop_duplicates, ON_FRAME | PER_GROUP},
     {"drop_duplicates", "*, keep = 'first', inplace: bool = False, ignore_index: bool = False",
      drop_duplicates, ON_SERIES | ON_INDEX | PER_GROUP},
-    {"sample",
-     "n: int = None, frac: float = None, replace: refused = False, weights: refused = None, random_state: "
-     "int = None, "
-     "axis: refused = None, ignore_index: bool = False",
-     sample, ON_BOTH | PER_GROUP},
     {"is_unique", "", get_is_unique, ON_SERIES | ON_INDEX | PER_GROUP | METHOD_PROPERTY, false},
     {"has_duplicates", "", get_is_unique, ON_INDEX | PER_GROUP | METHOD_PROPERTY, true},
     {"is_monotonic_increasing", "", get_is_monotonic, ON_SERIES | ON_INDEX | PER_GROUP | METHOD_PROPERTY,

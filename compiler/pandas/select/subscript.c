@@ -55,6 +55,11 @@ static bool split_key(Vm *vm, const Frame *frame, Value *key, KeyKind kind, Keys
 }
 
 static Value *get_by(Vm *vm, const Frame *frame, Value *key, KeyKind kind) {
+    Values parts = py_is_tuple(key) ? items_of(key) : NO_VALUES;
+    // `array[:, np.newaxis]` is a matrix of one column.
+    if (frame->base.cls == &array_class && parts.count == 2 && is_whole_slice(parts.items[0]) &&
+        py_is_none(parts.items[1]))
+        return frame_result(vm, frame_with(vm, frame, &matrix_class, frame->columns));
     Keys keys;
     return split_key(vm, frame, key, kind, &keys) ? frame_select(vm, frame, keys.rows, keys.columns, kind)
                                                   : NULL;
@@ -292,7 +297,7 @@ const Method subscript_methods[] = {
     {"take", "indices, axis: axis = 0", take, ON_ALL},
     {"head", "n: int = 5", head, ON_BOTH | PER_GROUP},
     {"tail", "n: int = 5", tail, ON_BOTH | PER_GROUP},
-    {"squeeze", "axis: axis = None", squeeze, ON_BOTH},
+    {"squeeze", "axis: axis = None", squeeze, ON_BOTH | ON_ARRAY},
     {"first_valid_index", "", valid_index, ON_BOTH, 0},
     {"last_valid_index", "", valid_index, ON_BOTH, -1},
     {0},
