@@ -107,6 +107,38 @@ static Value *get_values(Vm *vm, const Call *call) {
     return frame_result(vm, array);
 }
 
+// Without a dtype, numbers, booleans and text take the nullable one.
+static Value *extension_array(Vm *vm, const Call *call) {
+    Value *data = arg_or_none(call, "data");
+    Values values = {0};
+    if (value_is_scalar(data))
+        return py_raise(vm, "ValueError", "Cannot pass scalar %s to 'pandas.array'.", py_show(vm, data));
+    if (!as_frame(data) && !py_to_values(vm, data, &values))
+        return NULL;
+    Frame *array = vector_of(vm, as_frame(data) ? data : py_list(vm, values));
+    if (!array)
+        return NULL;
+    Col col = array->columns.items[0];
+    bool are_whole = values.count && col.dtype.kind == DT_FLOAT;
+    for (size_t i = 0; i < values.count; i++)
+        are_whole &= py_is_int(values.items[i]) || value_is_missing(values.items[i]);
+    if (!arg(call, "dtype") &&
+        !(dtype_is_numeric(col.dtype) || (col.dtype.kind == DT_STR && !as_frame(data))))
+        return py_refuse(vm, "pd.array of %s without a dtype", dtype_name(vm, col.dtype));
+    Dtype dtype = {are_whole ? DT_INT : col.dtype.kind, col.dtype.bits, col.dtype.is_unsigned,
+                   .masked = true};
+    if (arg(call, "dtype") && !dtype_parse(vm, arg(call, "dtype"), &dtype))
+        return NULL;
+    array = array_with(vm, array, col_cast(vm, array, col, dtype));
+    array->is_extension = true;
+    return frame_result(vm, array);
+}
+
+const Method extension_array_functions[] = {
+    {"array", "data, dtype = None, copy: ignored = True", extension_array},
+    {0},
+};
+
 const Method array_methods[] = {
     {"values", "", get_values, ON_BOTH | ON_INDEX | PER_GROUP | METHOD_PROPERTY},
     {"array", "", get_values, ON_SERIES | ON_INDEX | PER_GROUP | METHOD_PROPERTY, true},

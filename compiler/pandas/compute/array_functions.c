@@ -14,7 +14,7 @@ enum {
     WIDEST_MATRIX = 10000
 };
 
-static Frame *array_with(Vm *vm, const Frame *rows, Col col) {
+Frame *array_with(Vm *vm, const Frame *rows, Col col) {
     return frame_with(vm, rows, &array_class, COLS(col_labelled(col, NULL)));
 }
 
@@ -134,8 +134,7 @@ static Value *full_like(Vm *vm, const Call *call) {
     return in_dtype(vm, call, frame_map(vm, array_of(vm, arg_or_none(call, "a")), filled_like, call));
 }
 
-// Row by row. A single value becomes an array of one.
-static Frame *flattened(Vm *vm, Value *value) {
+Frame *array_flattened(Vm *vm, Value *value) {
     Frame *from =
         value_is_scalar(value) ? frame_of_values(vm, &array_class, VALUES(value)) : array_of(vm, value);
     if (!from || from->columns.count == 1)
@@ -153,7 +152,7 @@ static Value *subject(const Call *call) {
 }
 
 static Value *ravel(Vm *vm, const Call *call) {
-    return frame_result(vm, flattened(vm, subject(call)));
+    return frame_result(vm, array_flattened(vm, subject(call)));
 }
 
 static Frame *folded(Vm *vm, const Frame *flat, int64_t width) {
@@ -169,7 +168,7 @@ static Frame *folded(Vm *vm, const Frame *flat, int64_t width) {
 }
 
 static Value *reshape(Vm *vm, const Call *call) {
-    Frame *flat = flattened(vm, subject(call));
+    Frame *flat = array_flattened(vm, subject(call));
     Value *given = call->rest.count == 1 ? call->rest.items[0] : py_tuple(vm, call->rest);
     Shape shape;
     if (!flat || !shape_of(vm, given, &shape))
@@ -253,17 +252,30 @@ static Value *join_arrays(Vm *vm, const Call *call) {
     return frame_result(vm, is_beside ? side_by_side(vm, arrays) : end_to_end(vm, arrays));
 }
 
+static Value *stack(Vm *vm, const Call *call) {
+    Values parts = arg_list(call, "arrays");
+    for (size_t i = 0; i < parts.count; i++) {
+        const Frame *part = array_of(vm, parts.items[i]);
+        if (!part || frame_is_table(part))
+            return py_refuse(vm, "np.stack of matrices");
+    }
+    return py_call_method(vm, vm_import(vm, STR("numpy")), arg_int(call, "axis") ? "column_stack" : "vstack",
+                          VALUES(py_list(vm, parts)));
+}
+
 static Value *append(Vm *vm, const Call *call) {
-    Frame *parts[] = {flattened(vm, arg_or_none(call, "arr")), flattened(vm, arg_or_none(call, "values"))};
+    Frame *parts[] = {array_flattened(vm, arg_or_none(call, "arr")),
+                      array_flattened(vm, arg_or_none(call, "values"))};
     return parts[0] && parts[1] ? frame_result(vm, end_to_end(vm, (Frames){parts, 2})) : NULL;
 }
 
 static Value *repeat(Vm *vm, const Call *call) {
-    Value *from = is_vector(subject(call)) ? subject(call) : frame_result(vm, flattened(vm, subject(call)));
+    Value *from =
+        is_vector(subject(call)) ? subject(call) : frame_result(vm, array_flattened(vm, subject(call)));
     return py_call_method(vm, from, "repeat", VALUES(arg_or_none(call, "repeats")));
 }
 
-static Frame *vector_argument(Vm *vm, const Call *call, Value *value) {
+Frame *vector_argument(Vm *vm, const Call *call, Value *value) {
     Frame *vector = array_of(vm, value);
     if (vector && frame_is_table(vector))
         refuse(vm->context, "%s of a matrix", call->method->name);
@@ -272,7 +284,7 @@ static Frame *vector_argument(Vm *vm, const Call *call, Value *value) {
 
 static Value *tile(Vm *vm, const Call *call) {
     const Expr *copy = NULL;
-    const Frame *vector = value_is_scalar(subject(call)) ? flattened(vm, subject(call))
+    const Frame *vector = value_is_scalar(subject(call)) ? array_flattened(vm, subject(call))
                                                          : vector_argument(vm, call, subject(call));
     if (arg_int(call, "reps") < 0)
         return py_raise(vm, "ValueError", "negative dimensions are not allowed");
@@ -309,7 +321,7 @@ static Value *flip(Vm *vm, const Call *call) {
 }
 
 static Value *unique(Vm *vm, const Call *call) {
-    Frame *flat = flattened(vm, subject(call));
+    Frame *flat = array_flattened(vm, subject(call));
     Frame *groups = flat ? frame_group(vm, flat, flat->columns) : NULL;
     if (!groups)
         return NULL;
@@ -324,20 +336,20 @@ static Value *unique(Vm *vm, const Call *call) {
 // NumPy finds no missing value.
 static Col is_element(Vm *vm, const Frame *frame, Col col, const void *user) {
     Ir *ir = vm->ir;
-    Value *tests = frame_result(vm, flattened(vm, arg_or_none(user, "test_elements")));
+    Value *tests = frame_result(vm, array_flattened(vm, arg_or_none(user, "test_elements")));
     const Expr *found =
         tests ? IR(ir, AND, ir_is_known(ir, col.expr), col_is_in(vm, frame, col, tests)) : ir_bool(ir, false);
     return col_of(arg_bool(user, "invert") ? IR(ir, NOT, found) : found);
 }
 
-static Value *map_array(Vm *vm, Value *value, ColFunction function, const void *user) {
+Value *array_map(Vm *vm, Value *value, ColFunction function, const void *user) {
     if (!value_is_scalar(value))
         return frame_result(vm, frame_map(vm, array_of(vm, value), function, user));
     return scalar_from(vm, function(vm, NULL, col_of_value(vm, value), user), VALUES(value), false);
 }
 
 static Value *isin(Vm *vm, const Call *call) {
-    return map_array(vm, arg_or_none(call, "element"), is_element, call);
+    return array_map(vm, arg_or_none(call, "element"), is_element, call);
 }
 
 typedef struct Ladder {
@@ -370,7 +382,7 @@ static Value *climb(Vm *vm, Value *rungs, Value *values, bool stops_at_equal) {
             return NULL;
     }
     return falls ? py_refuse(vm, "searching values that are not in rising order")
-                 : map_array(vm, values, rungs_passed, &ladder);
+                 : array_map(vm, values, rungs_passed, &ladder);
 }
 
 static Value *digitize(Vm *vm, const Call *call) {
@@ -378,7 +390,7 @@ static Value *digitize(Vm *vm, const Call *call) {
 }
 
 static Value *searchsorted(Vm *vm, const Call *call) {
-    Value *sought = arg_or_none(call, "v");
+    Value *sought = arg_or_none(call, arg_exists(call, "v") ? "v" : "value");
     bool is_left = arg_is(call, "side", "left");
     if (!value_is_scalar(sought) || py_varies(sought) || !as_frame(subject(call)))
         return climb(vm, subject(call), sought, is_left);
@@ -410,13 +422,16 @@ const Method array_shape_methods[] = {
     {"reshape", "*shape", reshape, ON_ARRAY},
     {"sort", SORTING, sort_in_place, ON_ARRAY | METHOD_MUTATES},
     {"argsort", SORTING, argsort, ON_VECTOR},
-    {"searchsorted", "v: lazy, side: left|right = 'left'", searchsorted, ON_VECTOR},
+    {"searchsorted", "v: lazy, side: left|right = 'left'", searchsorted, ON_ARRAY},
+    {"searchsorted", "value: lazy, side: left|right = 'left'", searchsorted, ON_SERIES | ON_INDEX},
     {0},
 };
 
 const Method array_functions[] = {
     {"array", "object, dtype = None, *, copy: ignored = True", array},
     {"asarray", "object, /, dtype = None", array},
+    {"copy", "object, /", array},
+    {"asanyarray", "object, /, dtype = None", array},
     {"arange", "start = None, stop = None, step = None, dtype = None", arange},
     {"linspace",
      "start: lazy, stop: lazy, num: int = 50, endpoint: bool = True, retstep: refused = False, dtype = None",
@@ -433,6 +448,7 @@ const Method array_functions[] = {
     {"hstack", "arrays, /", join_arrays, 0, JOINING_HORIZONTAL},
     {"vstack", "arrays, /", join_arrays, 0, JOINING_VERTICAL},
     {"column_stack", "arrays, /", join_arrays, 0, JOINING_COLUMNS},
+    {"stack", "arrays: list, axis: int = 0", stack},
     {"append", "arr, values: lazy, axis: refused = None", append},
     {"repeat", "a, repeats, axis: refused = None", repeat},
     {"tile", "a, /, reps: int", tile},

@@ -34,3 +34,13 @@ const Expr *col_as_condition(Vm *vm, Col col);
 Frame *array_of(Vm *vm, Value *value);
 // The same, but a single value stays as it is.
 Value *array_or_scalar(Vm *vm, Value *value);
+// An array of `col`, on the same rows.
+Frame *array_with(Vm *vm, const Frame *rows, Col col);
+// Row by row. A single value becomes an array of one.
+Frame *array_flattened(Vm *vm, Value *value);
+// `array_of`, which refuses a matrix on behalf of the function that is being called.
+Frame *vector_argument(Vm *vm, const Call *call, Value *value);
+// `np.name(...)`; NULL if an error has been recorded.
+Value *numpy_call(Vm *vm, const char *name, Values arguments);
+// Applies a function to a single value, or to each column of `array_of(value)`.
+Value *array_map(Vm *vm, Value *value, ColFunction function, const void *user);

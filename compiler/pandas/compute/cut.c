@@ -217,13 +217,17 @@ static Col labelled_bins(Vm *vm, const Call *call, const Bins *bins) {
     return (Col){NULL, by_bin(vm, bins, choices), {DT_CATEGORY, .categories = categories}};
 }
 
+static Value *binned(Vm *vm, const Bins *bins, Col col) {
+    bool has_labels = is_series(&bins->frame->base);
+    col.label = has_labels ? bins->col.label : NULL;
+    return frame_result(vm,
+                        frame_with(vm, bins->frame, has_labels ? &series_class : &array_class, COLS(col)));
+}
+
 static Value *bins_result(Vm *vm, const Call *call, Bins *bins) {
     if (arg_is(call, "duplicates", "drop") && !drop_repeated_edges(vm, bins))
         return NULL;
-    bool has_labels = is_series(&bins->frame->base);
-    Col col = col_labelled(labelled_bins(vm, call, bins), has_labels ? bins->col.label : NULL);
-    Value *result =
-        frame_result(vm, frame_with(vm, bins->frame, has_labels ? &series_class : &array_class, COLS(col)));
+    Value *result = binned(vm, bins, labelled_bins(vm, call, bins));
     if (!result || !arg_bool(call, "retbins"))
         return result;
     Frame *edges = frame_with(vm, frame_literal(vm, bins->edges.count), &array_class,
@@ -231,11 +235,42 @@ static Value *bins_result(Vm *vm, const Call *call, Bins *bins) {
     return py_tuple(vm, VALUES(result, &edges->base));
 }
 
+// The intervals are the labels too, and may leave gaps.
+static Value *cut_by_intervals(Vm *vm, Bins *bins, Values intervals) {
+    Categories *categories = categories_new(vm, intervals, true);
+    Cols choices = {0};
+    Exprs cases = {0};
+    for (size_t i = 0; i < intervals.count; i++)
+        PUSH(vm->heap, choices, col_of_value(vm, intervals.items[i]));
+    for (size_t i = 0; i < intervals.count && !py_failed(vm); i++) {
+        bool overlaps = false;
+        if (i &&
+            py_less(vm, py_get_attribute(vm, intervals.items[i], STR("left")),
+                    py_get_attribute(vm, intervals.items[i - 1], STR("right")), &overlaps) &&
+            overlaps)
+            return py_refuse(vm, "cut by intervals that overlap or do not rise");
+        const Frame *inside = as_frame(
+            interval_class.contains(vm, intervals.items[i], &array_with(vm, bins->frame, bins->col)->base));
+        PUSH(vm->heap, cases, inside ? inside->columns.items[0].expr : NULL);
+        PUSH(vm->heap, cases, choices.items[i].expr);
+    }
+    if (py_failed(vm))
+        return NULL;
+    return binned(vm, bins,
+                  (Col){NULL, ir_call(vm->ir, OP_CASE, cases), {DT_CATEGORY, .categories = categories}});
+}
+
 static Value *cut(Vm *vm, const Call *call) {
     Bins bins = {.right = arg_bool(call, "right"), .include_lowest = arg_bool(call, "include_lowest")};
     Value *edges = arg_or_none(call, "bins");
-    if (!bins_open(vm, call, &bins) ||
-        !(py_is_int(edges) ? equal_widths(vm, &bins, int_of(edges)) : listed_edges(vm, &bins, edges)))
+    Values listed = {0};
+    if (!bins_open(vm, call, &bins) || (edges->cls == &index_class && !py_to_values(vm, edges, &listed)))
+        return NULL;
+    if (listed.count && listed.items[0]->cls == &interval_class) {
+        Value *result = cut_by_intervals(vm, &bins, listed);
+        return result && arg_bool(call, "retbins") ? py_tuple(vm, VALUES(result, edges)) : result;
+    }
+    if (!(py_is_int(edges) ? equal_widths(vm, &bins, int_of(edges)) : listed_edges(vm, &bins, edges)))
         return NULL;
     return bins_result(vm, call, &bins);
 }

@@ -1,7 +1,7 @@
-// `pd.Interval`, which is what `cut` labels its bins with.
+// `pd.Interval`, which is what `cut` labels its bins with, and indexes of them.
 #include "compiler/pandas/compute/dtypes.h"
 #include "compiler/pandas/registry.h"
-#include "compiler/python/slots.h"
+#include "compiler/python/modules/modules.h"
 
 typedef struct Interval {
     Value base;
@@ -106,12 +106,83 @@ const Class interval_class = {
     .contains = interval_contains,
 };
 
+// The ends share a dtype, so one float makes floats of them all.
+static Value *index_of_intervals(Vm *vm, const Call *call, Values lefts, Values rights) {
+    if (lefts.count != rights.count)
+        return py_raise(vm, "ValueError", "left and right must have the same length");
+    Value *ends = py_binary(vm, PY_ADD, py_list(vm, lefts), py_list(vm, rights));
+    ends = py_call_method(vm, frame_result(vm, frame_of_values(vm, &array_class, items_of(ends))), "tolist",
+                          NO_VALUES);
+    Values intervals = {0};
+    for (size_t i = 0; !py_failed(vm) && i < lefts.count; i++)
+        PUSH(vm->heap, intervals,
+             py_call(vm, py_class(vm, &interval_class),
+                     VALUES(items_of(ends).items[i], items_of(ends).items[lefts.count + i],
+                            arg(call, "closed"))));
+    return py_failed(vm) ? NULL : frame_result(vm, frame_of_values(vm, &index_class, intervals));
+}
+
+static Value *from_arrays(Vm *vm, const Call *call) {
+    return index_of_intervals(vm, call, arg_list(call, "left"), arg_list(call, "right"));
+}
+
+static Value *from_breaks(Vm *vm, const Call *call) {
+    Values breaks = arg_list(call, "breaks");
+    if (breaks.count == 0)
+        return index_of_intervals(vm, call, breaks, breaks);
+    return index_of_intervals(vm, call, (Values){breaks.items, breaks.count - 1},
+                              (Values){breaks.items + 1, breaks.count - 1});
+}
+
+static Value *from_tuples(Vm *vm, const Call *call) {
+    Values pairs = arg_list(call, "data");
+    Values lefts = {0};
+    Values rights = {0};
+    for (size_t i = 0; i < pairs.count; i++) {
+        if (!py_is_tuple(pairs.items[i]) || items_of(pairs.items[i]).count != 2)
+            return py_raise(vm, "ValueError", "from_tuples requires tuples of length 2");
+        PUSH(vm->heap, lefts, items_of(pairs.items[i]).items[0]);
+        PUSH(vm->heap, rights, items_of(pairs.items[i]).items[1]);
+    }
+    return index_of_intervals(vm, call, lefts, rights);
+}
+
+#define CLOSED "closed: right|left|both|neither = 'right'"
+
+static const Method index_makers[] = {
+    {"from_arrays", "left: list, right: list, " CLOSED, from_arrays, METHOD_STATIC},
+    {"from_breaks", "breaks: list, " CLOSED, from_breaks, METHOD_STATIC},
+    {"from_tuples", "data: list, " CLOSED, from_tuples, METHOD_STATIC},
+    {0},
+};
+
+// An Index of intervals is an Index; this class only makes them.
+static const Class interval_index_class = {"IntervalIndex", "pandas", .methods = TABLES(index_makers)};
+
+// Each interval's attribute of the same name.
+static Value *get_of_each(Vm *vm, const Call *call) {
+    Values values = {0};
+    if (!py_to_values(vm, call->self, &values))
+        return NULL;
+    for (size_t i = 0; i < values.count && !py_failed(vm); i++)
+        values.items[i] = py_get_attribute(vm, values.items[i], str_of(call->method->name));
+    return py_failed(vm) ? NULL : frame_result(vm, frame_of_values(vm, &index_class, values));
+}
+
+const Method interval_index_members[] = {
+    {"left", "", get_of_each, ON_INDEX | METHOD_PROPERTY},
+    {"right", "", get_of_each, ON_INDEX | METHOD_PROPERTY},
+    {"mid", "", get_of_each, ON_INDEX | METHOD_PROPERTY},
+    {"length", "", get_of_each, ON_INDEX | METHOD_PROPERTY},
+    {0},
+};
+
 static Value *get_class(Vm *vm, const Call *call) {
-    (void)call;
-    return py_class(vm, &interval_class);
+    return MEMBER_CLASS(vm, call, &interval_class, &interval_index_class);
 }
 
 const Method interval_functions[] = {
+    {"IntervalIndex", "", get_class, METHOD_PROPERTY},
     {"Interval", "", get_class, METHOD_PROPERTY},
     {0},
 };

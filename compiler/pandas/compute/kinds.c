@@ -177,6 +177,25 @@ static Value *is_scalar(Vm *vm, const Call *call) {
     return py_bool(vm, value_is_scalar(value) && !py_is_callable(value) && !as_dtype(value));
 }
 
+static Value *is_dict_like(Vm *vm, const Call *call) {
+    Value *value = arg_or_none(call, "obj");
+    return py_bool(vm, py_is_dict(value) || is_series(value) || is_dataframe(value));
+}
+
+static Value *pandas_dtype(Vm *vm, const Call *call) {
+    Dtype dtype;
+    return dtype_parse(vm, arg_or_none(call, "dtype"), &dtype) ? dtype_value(vm, dtype) : NULL;
+}
+
+static Value *is_dtype_equal(Vm *vm, const Call *call) {
+    Dtype source;
+    Dtype target;
+    if (!dtype_parse(vm, arg_or_none(call, "source"), &source) ||
+        !dtype_parse(vm, arg_or_none(call, "target"), &target))
+        return py_catch(vm, "TypeError") ? vm->false_value : NULL;
+    return py_bool(vm, labels_equal(vm, dtype_value(vm, source), dtype_value(vm, target)));
+}
+
 static Value *get_categorical_dtype(Vm *vm, const Call *call) {
     (void)call;
     return py_class(vm, &categorical_dtype_class);
@@ -206,6 +225,9 @@ static const Method types_members[] = {
     {"is_float", "obj", is_number_of_family, 0, FAMILY_FLOAT},
     {"is_bool", "obj", is_number_of_family, 0, FAMILY_BOOL},
     {"is_list_like", "obj: lazy", is_list_like},
+    {"is_dict_like", "obj", is_dict_like},
+    {"is_dtype_equal", "source, target", is_dtype_equal},
+    {"pandas_dtype", "dtype", pandas_dtype},
     {"is_scalar", "val: lazy", is_scalar},
     {"CategoricalDtype", "", get_categorical_dtype, METHOD_PROPERTY},
     {0},

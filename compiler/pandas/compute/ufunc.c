@@ -18,6 +18,9 @@ typedef enum Formula {
     FORMULA_SINH,
     FORMULA_COSH,
     FORMULA_TANH,
+    FORMULA_ASINH,
+    FORMULA_ACOSH,
+    FORMULA_ATANH,
     FORMULA_RADIANS,
     FORMULA_DEGREES,
     FORMULA_TRUNC,
@@ -38,6 +41,13 @@ static const Expr *near_zero(Ir *ir, const Expr *x, const Expr *series, const Ex
 static const Expr *exact_if(Ir *ir, const Expr *x, const Expr *inverse, const Expr *whole,
                             const Expr *estimate) {
     return ir_if(ir, IR(ir, EQUAL, inverse, x), whole, estimate);
+}
+
+// ln(x + sqrt(x * x + shift)), without squaring an x that is too large for that.
+static const Expr *inverse_hyperbolic(Ir *ir, const Expr *x, const Expr *shift) {
+    const Expr *root = IR(ir, SQRT, IR(ir, ADD, IR(ir, MULTIPLY, x, x), shift));
+    return ir_if(ir, IR(ir, GREATER, x, ir_float(ir, 1e9)), IR(ir, ADD, IR(ir, LN, x), ir_float(ir, M_LN2)),
+                 IR(ir, LN, IR(ir, ADD, x, root)));
 }
 
 static const Expr *formula(Ir *ir, Formula which, const Expr *x) {
@@ -72,6 +82,15 @@ static const Expr *formula(Ir *ir, Formula which, const Expr *x) {
     case FORMULA_TANH: {
         const Expr *growth = IR(ir, ADD, IR(ir, EXP, IR(ir, MULTIPLY, two, x)), one);
         return near_zero(ir, x, x, IR(ir, SUBTRACT, one, IR(ir, DIVIDE, two, growth)));
+    }
+    case FORMULA_ASINH:
+        return near_zero(ir, x, x,
+                         IR(ir, MULTIPLY, IR(ir, SIGN, x), inverse_hyperbolic(ir, IR(ir, ABS, x), one)));
+    case FORMULA_ACOSH:
+        return ir_only_if(ir, IR(ir, GREATER_EQUAL, x, one), inverse_hyperbolic(ir, x, ir_float(ir, -1)));
+    case FORMULA_ATANH: {
+        const Expr *odds = IR(ir, DIVIDE, IR(ir, ADD, one, x), IR(ir, SUBTRACT, one, x));
+        return near_zero(ir, x, x, IR(ir, DIVIDE, IR(ir, LN, odds), two));
     }
     case FORMULA_RADIANS:
         return IR(ir, MULTIPLY, x, ir_float(ir, M_PI / 180));
@@ -362,6 +381,14 @@ const Method ufuncs[] = {
     {"sinh", ONE, map_real, 0, FORMULA_SINH},
     {"cosh", ONE, map_real, 0, FORMULA_COSH},
     {"tanh", ONE, map_real, 0, FORMULA_TANH},
+    {"arcsinh", ONE, map_real, 0, FORMULA_ASINH},
+    {"arccosh", ONE, map_real, 0, FORMULA_ACOSH},
+    {"arctanh", ONE, map_real, 0, FORMULA_ATANH},
+    {"asin", ONE, map_real, 0, OP_ASIN},
+    {"acos", ONE, map_real, 0, OP_ACOS},
+    {"atan", ONE, map_real, 0, FORMULA_ATAN},
+    {"atan2", TWO, binary_real, 0, OP_ATAN2},
+    {"pow", TWO, binary_operator, 0, PY_POWER},
     {"radians", ONE, map_real, 0, FORMULA_RADIANS},
     {"deg2rad", ONE, map_real, 0, FORMULA_RADIANS},
     {"degrees", ONE, map_real, 0, FORMULA_DEGREES},

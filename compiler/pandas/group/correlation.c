@@ -122,17 +122,22 @@ static Value *autocorr(Vm *vm, const Call *call) {
 
 static Value *corrwith(Vm *vm, const Call *call) {
     Frame *frame = frame_reducible(vm, call, self_frame(call));
-    Frame *other = as_frame(arg(call, "other"));
-    if (!is_series(arg(call, "other"))) {
-        refuse(vm->context, "corrwith anything but a Series");
-        return py_hint(vm, "use a[c].corr(b[c]) for each column");
+    bool is_table = is_dataframe(arg(call, "other"));
+    if (!is_table && !is_series(arg(call, "other")))
+        return py_raise(vm, "TypeError", "corrwith needs a Series or a DataFrame");
+    Frame *other = frame_reducible(vm, call, as_frame(arg(call, "other")));
+    if (is_table &&
+        !labels_equal(vm, py_tuple(vm, frame_labels(vm, frame)), py_tuple(vm, frame_labels(vm, other)))) {
+        refuse(vm->context, "corrwith a frame that has other columns");
+        return py_hint(vm, "select the same columns of both, in the same order");
     }
     if (!frames_align(vm, &frame, &other, ALIGN_INNER))
         return NULL;
     Cols cells = {0};
     for (size_t i = 0; i < frame->columns.count; i++)
         PUSH(vm->heap, cells,
-             measured(vm, frame, other->columns.items[0], frame->columns.items[i], measure_of_call(call)));
+             measured(vm, frame, other->columns.items[is_table ? i : 0], frame->columns.items[i],
+                      measure_of_call(call)));
     return frame_result(vm, frame_by_column(vm, frame, cells));
 }
 

@@ -103,11 +103,20 @@ static Value *ohlc(Vm *vm, const Call *call) {
     const GroupBy *by = self_groupby(call);
     const Frame *each = groupby_split(vm, by, self_frame(call));
     Cols reduced = {0};
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        Col col = col_reduce(vm, each, each->columns.items[0], reduction_of(parts[i].kind));
-        PUSH(vm->heap, reduced, col_labelled(col, py_cstr(vm, parts[i].name)));
+    for (size_t j = 0; j < each->columns.count; j++) {
+        for (size_t i = 0; i < COUNT_OF(parts); i++) {
+            Col col = col_reduce(vm, each, each->columns.items[j], reduction_of(parts[i].kind));
+            Value *name = py_cstr(vm, parts[i].name);
+            PUSH(vm->heap, reduced,
+                 col_labelled(col, frame_is_table(each)
+                                       ? label_with_level(vm, each, each->columns.items[j], name)
+                                       : name));
+        }
     }
-    return groupby_result(vm, by, groupby_collapse(vm, by, &frame_class, reduced));
+    Frame *like = frame_with(vm, each, &frame_class, reduced);
+    if (frame_is_table(each))
+        frame_add_column_level(vm, like);
+    return groupby_result_like(vm, by, like, reduced);
 }
 
 static Value *get_monotonic(Vm *vm, const Call *call) {
@@ -148,7 +157,7 @@ const Method group_reduction_methods[] = {
     {"value_counts", "subset: list = None, " COUNTS "dropna: bool = True", value_counts, ON_FRAME},
     {"value_counts", COUNTS "bins: refused = None, dropna: bool = True", value_counts, ON_SERIES},
     {"unique", "", unique, ON_SERIES},
-    {"ohlc", "", ohlc, ON_SERIES},
+    {"ohlc", "", ohlc, ON_GROUPS},
     {"is_monotonic_increasing", "", get_monotonic, ON_SERIES | METHOD_PROPERTY, false},
     {"is_monotonic_decreasing", "", get_monotonic, ON_SERIES | METHOD_PROPERTY, true},
     {0},

@@ -176,14 +176,33 @@ static Value *head(Vm *vm, const Call *call) {
                       count < 0 ? IR(vm->ir, GREATER_EQUAL, place, bound) : IR(vm->ir, LESS, place, bound));
 }
 
+static const Expr *is_from(Vm *vm, const GroupBy *by, Value *bound) {
+    Ir *ir = vm->ir;
+    int64_t place = 0;
+    py_to_int(vm, bound, &place);
+    return place < 0 ? IR(ir, LESS_EQUAL, place_in_group(vm, by, true), ir_int(ir, -(place + 1)))
+                     : IR(ir, GREATER_EQUAL, place_in_group(vm, by, false), ir_int(ir, place));
+}
+
+static const Expr *is_in_slice(Vm *vm, const GroupBy *by, const Slice *slice) {
+    Ir *ir = vm->ir;
+    if (!py_is_none(slice->step))
+        refuse(vm->context, "nth with a slice that has a step");
+    const Expr *has_started = py_is_none(slice->start) ? ir_bool(ir, true) : is_from(vm, by, slice->start);
+    return py_is_none(slice->stop) ? has_started
+                                   : IR(ir, AND, has_started, IR(ir, NOT, is_from(vm, by, slice->stop)));
+}
+
 static Value *nth(Vm *vm, const Call *call) {
     const GroupBy *by = self_groupby(call);
     Values places = arg_list(call, "n");
     Exprs matches = {0};
     for (size_t i = 0; i < places.count; i++) {
         int64_t place = 0;
-        if (py_is_slice(places.items[i]))
-            return py_refuse(vm, "nth with a slice");
+        if (py_is_slice(places.items[i])) {
+            PUSH(vm->heap, matches, is_in_slice(vm, by, (const Slice *)places.items[i]));
+            continue;
+        }
         if (!py_to_int(vm, places.items[i], &place))
             return NULL;
         const Expr *wanted = ir_int(vm->ir, place < 0 ? -(place + 1) : place);

@@ -5,8 +5,8 @@
 #include "compiler/pandas/core/scalar.h"
 #include "compiler/pandas/registry.h"
 
-static const Method *const tables[] = {text_case_methods, text_edit_methods, text_pattern_methods,
-                                       text_split_methods, NULL};
+static const Method *const tables[] = {text_case_methods,  text_edit_methods,   text_pattern_methods,
+                                       text_split_methods, text_encode_methods, NULL};
 
 static const Class varying_str_class = {"str", .base = &accessor_class, .methods = tables,
                                         .receiver = OF_STR};
@@ -120,7 +120,7 @@ static Value *iterate(Vm *vm, Value *self) {
 }
 
 const Class str_accessor_class = {
-    "StringMethods",      "pandas",           &accessor_class,  tables, OF_ACCESSOR, "decode encode wrap",
+    "StringMethods",      "pandas",           &accessor_class,  tables, OF_ACCESSOR, "decode wrap",
     .get_item = get_item, .iterate = iterate, .invoke = invoke,
 };
 

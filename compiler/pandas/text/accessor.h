@@ -25,6 +25,7 @@ typedef struct Subject {
 
 extern const Method text_case_methods[];
 extern const Method text_edit_methods[];
+extern const Method text_encode_methods[];
 extern const Method text_pattern_methods[];
 extern const Method text_split_methods[];
 

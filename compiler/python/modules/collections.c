@@ -399,7 +399,8 @@ static const Method members[] = {
     {"defaultdict", "", get_class, METHOD_PROPERTY},
     {"OrderedDict", "", get_class, METHOD_PROPERTY},
     {"deque", "", get_class, METHOD_PROPERTY},
-    {"namedtuple", "typename: str, field_names, *, defaults: list = None", namedtuple_new},
+    {"namedtuple", "typename: str, field_names, *, rename: bool = False, defaults: list = None",
+     namedtuple_new},
     {0},
 };
 

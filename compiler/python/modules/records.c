@@ -106,12 +106,30 @@ static Value *define_tuple(Vm *vm, Value *cls, Values fields, Value *defaults) {
     return cls;
 }
 
+// A name that no field may have becomes its position, after an underscore.
+static void rename_fields(Vm *vm, Values fields) {
+    static const char keywords[] =
+        "False None True and as assert async await break class continue def del elif else except finally for "
+        "from global if import in is lambda nonlocal not or pass raise return try while with yield";
+    Value *seen = py_dict(vm);
+    for (size_t i = 0; i < fields.count; i++) {
+        Value *field = fields.items[i];
+        Str name = py_is_str(field) ? text_of(field) : STR("");
+        if (!unicode_test(name, TEXT_IS_IDENTIFIER) || name.bytes[0] == '_' ||
+            names_include(keywords, name) || dict_get(vm, seen, field))
+            fields.items[i] = py_strf(vm, "_%zu", i);
+        dict_set(vm, seen, fields.items[i], vm->none);
+    }
+}
+
 Value *namedtuple_new(Vm *vm, const Call *call) {
     Values fields;
     Values given = arg_list(call, "defaults");
     Value *defaults = py_dict(vm);
     if (!py_to_names(vm, arg_or_none(call, "field_names"), &fields))
         return NULL;
+    if (arg_bool(call, "rename"))
+        rename_fields(vm, fields);
     if (given.count > fields.count)
         return py_raise(vm, "TypeError", "Got more default values than field names");
     for (size_t i = 0; i < given.count; i++)
