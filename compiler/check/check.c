@@ -3,6 +3,7 @@
 // Nothing is known of types but what imports and assignments plainly show, so a method is reported only if no
 // class that its receiver could be of has it. What this misses, running the script still refuses.
 #include "compiler/pandas/core/real_names.h"
+#include "compiler/pandas/io/io.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/python/builtins.h"
 #include "compiler/python/eval/interpreter.h"
@@ -15,7 +16,7 @@
 
 typedef enum GuessKind {
     GUESS_UNKNOWN,
-    GUESS_UNCHECKED, // a plain value, a drawing, or what has been reported already
+    GUESS_UNCHECKED, // a plain value, a drawing, or what has been reported; with a name, a module's member
     GUESS_PANDAS,    // made by pandas
     GUESS_ACCESSOR,  // `.str`, `.dt` or `.cat`
     GUESS_MODULE,
@@ -27,6 +28,7 @@ typedef struct Guess {
     Str name;
     VECTOR(const Method *) rows; // that a call of it may run
     bool is_from_pandas;
+    const char *classes; // the names of those that it may be of, or that calling it gives; NULL for any
 } Guess;
 
 typedef struct Checker {
@@ -41,6 +43,8 @@ typedef struct Checker {
 } Checker;
 
 static const Guess unchecked = {GUESS_UNCHECKED};
+// What an unsupported function of pandas gives, so that the lines after it are still checked.
+static const Guess from_pandas = {GUESS_PANDAS, .is_from_pandas = true};
 
 static Guess guess(Checker *checker, const Node *node, bool is_called);
 
@@ -86,15 +90,54 @@ static Guess guess_module(Checker *checker, Str name, Span span) {
         return (Guess){GUESS_FOREIGN, name};
     note(checker, checker->unknown, span,
          arena_printf(checker->arena, "what %.*s uses: check that file too", STR_ARGS(name)));
-    return unchecked;
+    return (Guess){GUESS_UNCHECKED, name};
 }
 
+// A row that names no parameter hands them all to a frame's method, whose row has been added before it.
 static void add_rows(Checker *checker, Guess *result, const Class *const *classes, Str name) {
     for (; *classes; classes++) {
         const Method *row = class_find_method(*classes, name);
-        if (row)
+        if (row && !(result->rows.count && str_starts_with(str_of(row->signature), STR("*args, **"))))
             PUSH(checker->arena, result->rows, row);
     }
+}
+
+// The classes of what a member of a frame gives, where its name alone tells.
+static const char *classes_given_by(Str name) {
+    static const struct {
+        const char *members;
+        const char *classes;
+    } results[] = {
+        {"groupby", "DataFrameGroupBy SeriesGroupBy"},
+        {"rolling expanding", "Rolling"},
+        {"ewm", "ExponentialMovingWindow"},
+        {"index columns", "Index"},
+        {"str", "StringMethods"},
+        {"cat", "CategoricalAccessor"},
+    };
+    for (size_t i = 0; i < COUNT_OF(results); i++) {
+        if (names_include(results[i].members, name))
+            return results[i].classes;
+    }
+    return NULL;
+}
+
+// The name of the first of the classes, if none of them has the member; otherwise NULL.
+static const char *class_lacking(const char *classes, Str name) {
+    const char *first = NULL;
+    for (const Class *const *cls = pandas_classes; classes && *cls; cls++) {
+        if (!names_include(classes, str_of((*cls)->name)))
+            continue;
+        if (class_find_method(*cls, name))
+            return NULL;
+        first = first ? first : (*cls)->name;
+    }
+    return first;
+}
+
+static Guess report_member(Checker *checker, Span span, Str owner, Str name) {
+    report(checker, span, dotted(checker, owner, name).bytes);
+    return from_pandas;
 }
 
 static Guess guess_member(Checker *checker, Str module_name, Str name, Span span) {
@@ -106,7 +149,7 @@ static Guess guess_member(Checker *checker, Str module_name, Str name, Span span
                         str_ends_with(module_name, STR("pandas")) || str_is(module_name, "numpy")};
     for (const Module *const *module = checker->vm->modules; *module; module++) {
         const Method *row = str_is(module_name, (*module)->name) ? module_find_member(*module, name) : NULL;
-        if (!row)
+        if (!row || method_is_refused_format(row))
             continue;
         // A class is a property, and its constructor is what a call runs.
         for (const Class *const *cls = pandas_classes; *cls && (row->flags & METHOD_PROPERTY); cls++) {
@@ -117,7 +160,8 @@ static Guess guess_member(Checker *checker, Str module_name, Str name, Span span
             PUSH(checker->arena, result.rows, row);
         return result;
     }
-    return report(checker, span, full.bytes);
+    report(checker, span, full.bytes);
+    return str_ends_with(module_name, STR("pandas")) ? from_pandas : unchecked;
 }
 
 static Guess guess_attribute(Checker *checker, const Node *node, bool is_called) {
@@ -128,29 +172,33 @@ static Guess guess_attribute(Checker *checker, const Node *node, bool is_called)
     if (owner.kind == GUESS_MODULE)
         return guess_member(checker, owner.name, name, node->focus);
     if (owner.kind == GUESS_UNCHECKED)
-        return unchecked;
+        return (Guess){GUESS_UNCHECKED, owner.name};
     if (names_include("plot hist boxplot style", name))
         return unchecked;
     if (owner.kind != GUESS_ACCESSOR && !is_called && names_include("str dt cat", name))
-        return (Guess){GUESS_ACCESSOR, name};
-    Guess result = {owner.kind == GUESS_UNKNOWN ? GUESS_UNKNOWN : GUESS_PANDAS, name,
-                    .is_from_pandas = owner.kind != GUESS_UNKNOWN};
+        return (Guess){GUESS_ACCESSOR, name, .classes = classes_given_by(name)};
+    const char *lacking = class_lacking(owner.classes, name);
+    // On a grouping or a window, a name that is not called is a column, and the class stays.
+    if (lacking && !is_called && owner.kind == GUESS_PANDAS && strcmp(lacking, "Index") != 0)
+        return owner;
+    if (lacking)
+        return report_member(checker, node->focus,
+                             owner.kind == GUESS_ACCESSOR ? owner.name : str_of(lacking), name);
+    bool is_known = owner.kind != GUESS_UNKNOWN;
+    Guess result = {is_known ? GUESS_PANDAS : GUESS_UNKNOWN, name, .is_from_pandas = is_known,
+                    .classes = is_known && owner.kind != GUESS_ACCESSOR ? classes_given_by(name) : NULL};
     add_rows(checker, &result, pandas_classes, name);
     if (owner.kind == GUESS_ACCESSOR)
-        return result.rows.count ? result
-                                 : report(checker, node->focus, dotted(checker, owner.name, name).bytes);
+        return result.rows.count ? result : report_member(checker, node->focus, owner.name, name);
     add_rows(checker, &result, builtin_classes, name);
     Vm *vm = checker->vm;
-    if (owner.kind == GUESS_UNKNOWN &&
-        (!is_called || py_contains(vm, checker->defined, py_str(vm, name)) == vm->true_value))
+    if (!is_known && (!is_called || py_contains(vm, checker->defined, py_str(vm, name)) == vm->true_value))
         return (Guess){GUESS_UNKNOWN};
-    if (result.rows.count ||
-        !(names_include(REAL_FRAME_NAMES, name) || names_include(REAL_SERIES_NAMES, name)))
+    bool is_of_frame = names_include(REAL_FRAME_NAMES, name);
+    if (result.rows.count ? !method_is_refused_format(result.rows.items[0])
+                          : !is_of_frame && !names_include(REAL_SERIES_NAMES, name))
         return result;
-    return report(
-        checker, node->focus,
-        dotted(checker, names_include(REAL_FRAME_NAMES, name) ? STR("DataFrame") : STR("Series"), name)
-            .bytes);
+    return report_member(checker, node->focus, is_of_frame ? STR("DataFrame") : STR("Series"), name);
 }
 
 // The value of a literal, or NULL for any other expression.
@@ -207,7 +255,8 @@ static Guess guess_call(Checker *checker, const Node *node) {
     }
     return (Guess){callee.is_from_pandas                                   ? GUESS_PANDAS
                    : callee.kind == GUESS_UNCHECKED && !callee.name.length ? GUESS_UNCHECKED
-                                                                           : GUESS_UNKNOWN};
+                                                                           : GUESS_UNKNOWN,
+                   .classes = callee.classes};
 }
 
 static Guess guess_name(Checker *checker, const Node *node) {
@@ -269,6 +318,9 @@ static Guess guess(Checker *checker, const Node *node, bool is_called) {
     if (kind == NODE_SUBSCRIPT || kind == NODE_BINARY) {
         Guess subject = guess(checker, node->subject, false);
         bool is_pandas = guess(checker, node->value, false).kind == GUESS_PANDAS && kind == NODE_BINARY;
+        if (kind == NODE_SUBSCRIPT && subject.kind == GUESS_PANDAS && subject.classes &&
+            strcmp(subject.classes, "Index") != 0)
+            return subject;
         is_pandas |= subject.kind == GUESS_PANDAS || subject.kind == GUESS_ACCESSOR;
         return (Guess){is_pandas                         ? GUESS_PANDAS
                        : subject.kind == GUESS_UNCHECKED ? GUESS_UNCHECKED

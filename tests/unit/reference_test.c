@@ -1,5 +1,6 @@
 // The method tables: each row is well formed and listed once, and docs/pandas.md says what they say.
 // Run from the root with DOWNFRAME_UPDATE_DOCS=1 to rewrite that page.
+#include "compiler/pandas/io/io.h"
 #include "compiler/pandas/pandas.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/python/modules/modules.h"
@@ -74,7 +75,7 @@ static void add_row(Vm *vm, Text *page, const Method *row) {
 static void add_section(Vm *vm, Text *page, const char *title, Rows rows) {
     Text members = {vm->heap};
     for (size_t i = 0; i < rows.count; i++) {
-        if (rows.items[i]->name[0] == '_')
+        if (rows.items[i]->name[0] == '_' || method_is_refused_format(rows.items[i]))
             continue;
         text_add(&members, members.length ? ",\n" : "");
         add_row(vm, &members, rows.items[i]);
@@ -90,8 +91,9 @@ static Str reference_page(Vm *vm) {
         "# pandas reference\n\n"
         "Generated from the method tables. A name or a parameter that is not listed is refused, with exit "
         "status 3.\nSo are some combinations of those that are, and the file formats and connections that "
-        "[files.md](files.md) and\n[databases.md](databases.md) leave out. A groupby also has the methods "
-        "of a frame that work group by group.\n[differences.md](differences.md) lists where results "
+        "[files.md](files.md) and\n[databases.md](databases.md) leave out. `...` stands for arguments "
+        "that are passed on, to a function or to the\nframe's method of the same name. "
+        "[differences.md](differences.md) lists where results "
         "differ from pandas'.\n");
     for (const Class *const *cls = pandas_classes; *cls; cls++)
         add_section(vm, &page, (*cls)->name, rows_of(vm, (*cls)->methods, (*cls)->receiver));

@@ -16,3 +16,5 @@ Frame *frame_to_export(Vm *vm, const Call *call);
 bool frame_rows(Vm *vm, const Frame *frame, Cols cols, Purpose purpose, Values *rows);
 // The index levels and then the columns.
 Cols frame_all_cols(Vm *vm, const Frame *frame);
+// Whether the row is there only to refuse a file format with a hint.
+bool method_is_refused_format(const Method *row);

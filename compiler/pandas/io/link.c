@@ -137,68 +137,6 @@ bool link_close(Vm *vm, Link *link) {
     return link_finish(vm, link, TRANSACTION_ROLLBACK);
 }
 
-static bool add_parameter(Vm *vm, Statement *statement, Str name, Value *value) {
-    value = py_resolve(vm, value);
-    if (!value)
-        return false;
-    Col col = col_of_value(vm, value);
-    Parameter parameter = {name};
-    if (col.dtype.kind == DT_OBJECT || col.dtype.kind == DT_PERIOD)
-        return refuse(vm->context, "a %s as a parameter of SQL", py_type_name(value));
-    if (col.expr->kind == EXPR_CONSTANT)
-        parameter.value = col.expr->constant;
-    else if (!vm->backend->ask(vm->backend, col.expr, &parameter.value))
-        return false;
-    if (col.dtype.kind == DT_DATE)
-        parameter.storage = STORED_DATE;
-    else if (col.dtype.kind == DT_TIMEDELTA)
-        parameter.storage = STORED_INTERVAL;
-    else if (col.dtype.zone)
-        parameter.storage = STORED_INSTANT;
-    PUSH(vm->heap, statement->parameters, parameter);
-    return true;
-}
-
-// Those that `overriding`, which may be NULL, names too are left out.
-static bool add_named_parameters(Vm *vm, Statement *statement, Value *parameters, Value *overriding) {
-    Value *key = NULL;
-    Value *value = NULL;
-    for (size_t cursor = 0; dict_next(parameters, &cursor, &key, &value);) {
-        Str name;
-        if (overriding && dict_get(vm, overriding, key))
-            continue;
-        if (!py_to_text(vm, key, &name) || !add_parameter(vm, statement, name, value))
-            return false;
-    }
-    return true;
-}
-
-bool link_prepare(Vm *vm, const Link *link, Value *sql, Value *parameters, Statement *statement) {
-    *statement = (Statement){link->database};
-    bool are_named = parameters && py_is_dict(parameters);
-    if (sql && sql->cls == &clause_class) {
-        const Clause *clause = (const Clause *)sql;
-        statement->sql = clause->sql;
-        statement->placeholders = PLACEHOLDERS_COLON;
-        if (clause->parameters &&
-            !add_named_parameters(vm, statement, clause->parameters, are_named ? parameters : NULL))
-            return false;
-    } else if (!py_to_text(vm, sql ? sql : vm->none, &statement->sql)) {
-        return false;
-    }
-    Values values = {0};
-    if (are_named ? !add_named_parameters(vm, statement, parameters, NULL)
-                  : parameters && !py_to_values(vm, parameters, &values))
-        return false;
-    for (size_t i = 0; i < values.count; i++) {
-        if (!add_parameter(vm, statement, STR(""), values.items[i]))
-            return false;
-    }
-    if (statement->parameters.count && statement->placeholders == PLACEHOLDERS_NONE)
-        statement->placeholders = PLACEHOLDERS_DRIVER;
-    return true;
-}
-
 static bool starts_with_word(Str sql, const char *words) {
     sql = sql_trim(sql);
     return sql_token_is(sql_take_token(&sql), words);

@@ -36,6 +36,7 @@ typedef struct Clause {
     Value base;
     Str sql;
     Value *parameters; // a dict of those already bound, or NULL
+    Value *expanding;  // a set of the names that were declared to take lists, or NULL
 } Clause;
 
 extern const Class link_class, engine_class, dbapi_connection_class, clause_class;

@@ -1,5 +1,5 @@
 // Plots, which are skipped, and the formats that are refused.
-#include "compiler/pandas/core/frame.h"
+#include "compiler/pandas/io/io.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/python/eval/eval.h"
 
@@ -12,6 +12,10 @@ static Value *refuse_format(Vm *vm, const Call *call) {
     refuse(vm->context, "%s", call->method->name);
     return py_hint(vm,
                    "CSV, JSON, Parquet and database tables are supported; to_string gives a table as text");
+}
+
+bool method_is_refused_format(const Method *row) {
+    return row->run == refuse_format;
 }
 
 #define PLOT(name, classes)                                                                                  \

@@ -21,6 +21,23 @@ static Value *text(Vm *vm, const Call *call) {
     return clause_new(vm, arg_str(call, "text"), NULL);
 }
 
+typedef struct Declared {
+    Value base;
+    Value *key;
+    Value *value; // NULL if it comes with the execution
+    bool expands;
+} Declared;
+
+static const Class declared_class = {"BindParameter", "sqlalchemy.sql"};
+
+static Value *bindparam(Vm *vm, const Call *call) {
+    Declared *declared = NEW_VALUE(vm, Declared, &declared_class);
+    declared->key = arg(call, "key");
+    declared->value = arg_given(call, "value") ? arg_or_none(call, "value") : NULL;
+    declared->expands = arg_bool(call, "expanding");
+    return &declared->base;
+}
+
 static Value *bind_parameters(Vm *vm, const Call *call) {
     const Clause *clause = (const Clause *)call->self;
     Value *parameters = py_dict(vm);
@@ -30,7 +47,20 @@ static Value *bind_parameters(Vm *vm, const Call *call) {
         Keyword keyword = call->more_keywords.items[i];
         dict_set(vm, parameters, py_str(vm, keyword.name), keyword.value);
     }
-    return clause_new(vm, clause->sql, parameters);
+    Clause *bound = (Clause *)clause_new(vm, clause->sql, parameters);
+    bound->expanding = py_set(vm);
+    if (clause->expanding)
+        set_update(vm, bound->expanding, clause->expanding);
+    for (size_t i = 0; i < call->rest.count; i++) {
+        const Declared *declared = (const Declared *)call->rest.items[i];
+        if (declared->base.cls != &declared_class)
+            return py_raise(vm, "TypeError", "bindparams takes what bindparam gives, or keywords");
+        if (declared->value)
+            dict_set(vm, parameters, declared->key, declared->value);
+        if (declared->expands)
+            set_add(vm, bound->expanding, declared->key);
+    }
+    return &bound->base;
 }
 
 static bool clause_str(Vm *vm, Value *self, Text *out) {
@@ -40,7 +70,7 @@ static bool clause_str(Vm *vm, Value *self, Text *out) {
 }
 
 static const Method clause_methods[] = {
-    {"bindparams", "**values", bind_parameters},
+    {"bindparams", "*declared, **values", bind_parameters},
     {"params", "**values", bind_parameters},
     {0},
 };
@@ -385,6 +415,7 @@ static const Method members[] = {
      "insertmanyvalues_page_size: ignored = None, hide_parameters: ignored = None",
      create_engine},
     {"text", "text: str", text},
+    {"bindparam", "key: str, value = ..., *, expanding: bool = False", bindparam},
     {"inspect", "subject", inspect},
     {"make_url", "name_or_url", make_url},
     {"Engine", "", get_class, METHOD_PROPERTY},

@@ -4,6 +4,7 @@
 // is one that Arrow does not serve. Then Python's `re` reads it. Each choice here follows pandas' own.
 #include "compiler/pandas/core/invoke.h"
 #include "compiler/pandas/text/accessor.h"
+#include "compiler/python/modules/modules.h"
 #include "compiler/python/modules/re.h"
 
 #include <ctype.h>
@@ -359,10 +360,7 @@ static const Expr *replace_one(Vm *vm, const Call *call, const Expr *text, Value
     bool is_regex = arg_bool(call, "regex");
     Spelled spelled;
     TextPattern pattern;
-    if (py_is_callable(new) && is_regex) {
-        refuse(vm->context, "str.replace with a function is not supported");
-        context_hint(vm->context, "use apply(lambda text: re.sub(pattern, function, text))");
-    } else if (!py_is_str(new)) {
+    if (!py_is_str(new)) {
         fail(vm->context, py_is_callable(new) ? "ValueError" : "TypeError",
              "repl must be a string, or with regex=True a callable");
     }
@@ -387,10 +385,32 @@ static const Expr *replace_one(Vm *vm, const Call *call, const Expr *text, Value
     return replace_matches(vm->ir, text, pattern.expr, text_of(new), count);
 }
 
+// The receiver is a tuple of the compiled pattern, the function and the count.
+static Value *substitute_by_function(Vm *vm, const Call *call) {
+    Values parts = items_of(call->self);
+    return py_call_method(vm, parts.items[0], "sub",
+                          VALUES(parts.items[1], arg(call, "text"), parts.items[2]));
+}
+
+// The function is given each match, so this runs row by row.
+static Value *replace_by_function(Vm *vm, const Call *call) {
+    static const Method substitute = {"sub", "text", substitute_by_function};
+    Value *flags = py_int(vm, flags_of(call) | (ignores_case(call) ? RE_IGNORECASE : 0));
+    Value *pattern =
+        py_call_method(vm, vm_import(vm, STR("re")), "compile", VALUES(arg_or_none(call, "pat"), flags));
+    if (!pattern)
+        return NULL;
+    Value *count = py_int(vm, arg_int(call, "n") > 0 ? arg_int(call, "n") : 0);
+    Value *function = py_closure(vm, &substitute, VALUES(pattern, arg(call, "repl"), count));
+    return py_call_method(vm, &self_frame(call)->base, "map", VALUES(function, py_cstr(vm, "ignore")));
+}
+
 static Value *replace(Vm *vm, const Call *call) {
     const Expr *text = subject_of(call)->text;
     Value *old = arg_or_none(call, "pat");
     Value *new = arg_or_none(call, "repl");
+    if (py_is_callable(new) && arg_bool(call, "regex"))
+        return replace_by_function(vm, call);
     if (!py_is_dict(old))
         return text_result(vm, call, replace_one(vm, call, text, old, new));
     if (!py_is_none(new))
