@@ -148,8 +148,11 @@ static Frame *merged(Vm *vm, MergeSide *left, MergeSide *right, Values suffixes,
         PUSH(vm->heap, columns, which);
     }
     Frame *result = frame_sort(vm, joined.frames[!joined.leader], joined.frames[joined.leader]->order);
-    if (arg_bool(call, "sort") || str_is(how, "outer"))
-        result = frame_sort(vm, result, order_by(vm, joined.keys));
+    // Categories are sorted by their codes, and a missing one has the lowest.
+    Order by_keys = {0};
+    for (size_t i = 0; i < joined.keys.count && (arg_bool(call, "sort") || str_is(how, "outer")); i++)
+        order_add(vm, &by_keys, joined.keys.items[i], false, joined.keys.items[i].dtype.kind == DT_CATEGORY);
+    result = frame_sort(vm, result, by_keys);
     result = frame_with(vm, result, &frame_class, columns);
     result->column_levels = left->frame->column_levels;
     result->sorted = arg_bool(call, "sort") || joined.frames[joined.leader]->sorted;

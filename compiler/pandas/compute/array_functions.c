@@ -121,8 +121,11 @@ static Value *full(Vm *vm, const Call *call) {
                              shape.dimensions == 1 ? &array_class : &matrix_class, (Cols){0});
     for (int64_t i = 0; i < shape.width; i++)
         PUSH(vm->heap, made->columns, col_failed(vm));
-    return frame_broadcast(vm, made, fill_of(vm, call), false, &made->columns) ? in_dtype(vm, call, made)
-                                                                               : NULL;
+    Cols filled = {0};
+    if (!frame_broadcast(vm, made, fill_of(vm, call), false, &filled))
+        return NULL;
+    made->columns = filled;
+    return in_dtype(vm, call, made);
 }
 
 static Col filled_like(Vm *vm, const Frame *frame, Col col, const void *user) {

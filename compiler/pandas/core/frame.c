@@ -252,11 +252,11 @@ Values frame_labels(Vm *vm, const Frame *frame) {
 Frame *frame_column_index(Vm *vm, const Frame *frame) {
     bool has_levels = frame->column_levels.count > 1;
     Frame *index = frame_of_values(vm, has_levels ? &index_class : &array_class, frame_labels(vm, frame));
-    Cols levels = index->columns;
+    Cols levels = frame->columns.count ? index->columns : (Cols){0};
+    while (frame->columns.count == 0 && (levels.count == 0 || levels.count < frame->column_levels.count))
+        PUSH(vm->heap, levels, col_of(ir_missing(vm->ir, TYPE_TEXT)));
     for (size_t i = 0; i < levels.count && i < frame->column_levels.count; i++)
         levels.items[i].label = frame->column_levels.items[i];
-    if (frame->columns.count == 0)
-        levels.items[0] = col_computed(levels.items[0], ir_missing(vm->ir, TYPE_TEXT));
     return frame_with(vm, index, &index_class, levels);
 }
 

@@ -5,7 +5,11 @@
 #include "compiler/pandas/compute/compute.h"
 #include "compiler/pandas/core/object.h"
 #include "compiler/pandas/core/trace.h"
+#include "compiler/pandas/io/cells.h"
 #include "compiler/pandas/time/time.h"
+
+#include <math.h>
+#include <stdlib.h>
 
 // A list that varies can be iterated, which no other Scalar may claim.
 static const Class list_scalar_class = {"scalar", "numpy", &scalar_class, .iterate = traced_iterate};
@@ -69,22 +73,40 @@ static const char *numpy_type_name(Vm *vm, const Scalar *scalar, const Value *pl
     return became_float ? "float64" : dtype_name(vm, dtype);
 }
 
+// A float32 shows the fewest digits that tell it from the others, with an exponent from a million up.
+static bool add_number(Vm *vm, const Scalar *scalar, Value *plain, Text *out) {
+    if (!is_numpy_number(scalar) || scalar->col.dtype.kind != DT_FLOAT || !scalar->col.dtype.bits ||
+        !py_is_float(plain))
+        return py_add_str(vm, out, plain);
+    double shortest = float32_shortest(float_of(plain));
+    if (!isfinite(shortest) || fabs(shortest) < 1e6)
+        return py_add_str(vm, out, py_float(vm, shortest));
+    int digits = 0;
+    while (strtod(arena_printf(vm->heap, "%.*e", digits, shortest), NULL) != shortest)
+        digits++;
+    text_printf(out, "%.*e", digits, shortest);
+    return true;
+}
+
 static bool scalar_repr(Vm *vm, Value *self, Text *out) {
     Value *plain = scalar_resolve(vm, self);
     if (!plain)
         return false;
     if (!is_numpy_number(as_scalar(self)) || !py_is_number(plain))
         return py_add_repr(vm, out, plain);
-    if (py_is_bool(plain))
+    if (py_is_bool(plain)) {
         text_add(out, int_of(plain) ? "np.True_" : "np.False_");
-    else
-        text_printf(out, "np.%s(%s)", numpy_type_name(vm, as_scalar(self), plain), py_show(vm, plain));
-    return true;
+        return true;
+    }
+    text_printf(out, "np.%s(", numpy_type_name(vm, as_scalar(self), plain));
+    bool added = add_number(vm, as_scalar(self), plain, out);
+    text_add(out, ")");
+    return added;
 }
 
 static bool scalar_str(Vm *vm, Value *self, Text *out) {
     Value *plain = scalar_resolve(vm, self);
-    return plain && py_add_str(vm, out, plain);
+    return plain && add_number(vm, as_scalar(self), plain, out);
 }
 
 static bool scalar_hash(Vm *vm, Value *self, uint64_t *hash) {

@@ -69,9 +69,15 @@ static Frame *sizes(Vm *vm, const Frame *frame, Cols keys, GroupOptions options)
 static Frame *counts_of(Vm *vm, const Frame *frame, Cols cols, bool keeps_missing) {
     // The categories of a single column are counted in their own order.
     bool by_category = !frame_is_table(frame) && cols.count == 1 && cols.items[0].dtype.kind == DT_CATEGORY;
-    return sizes(
+    Frame *counts = sizes(
         vm, frame, cols,
         (GroupOptions){.unsorted = !by_category, .keeps_missing = keeps_missing, .keeps_unobserved = true});
+    // Nullable numbers count what is missing after everything else.
+    Dtype dtype = cols.items[0].dtype;
+    if (counts && keeps_missing && !frame_is_table(frame) && dtype.masked && dtype_is_numeric(dtype))
+        return frame_sort(vm, counts,
+                          order_by(vm, COLS(col_of(IR(vm->ir, IS_MISSING, counts->index.items[0].expr)))));
+    return counts;
 }
 
 static Frame *by_frequency(Vm *vm, const Frame *counts, bool descending) {

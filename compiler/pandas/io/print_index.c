@@ -1,4 +1,5 @@
 // An Index, or one of pandas' own arrays, as text.
+#include "compiler/pandas/compute/dtypes.h"
 #include "compiler/pandas/io/cells.h"
 #include "compiler/pandas/io/display.h"
 #include "compiler/pandas/io/options.h"
@@ -145,6 +146,22 @@ static bool is_range(Vm *vm, const Frame *index, const Excerpt *excerpt, int64_t
     return ask_bool(vm, frame_any(vm, index, IR(ir, NOT, is_in_place)), &is_uneven) && !is_uneven;
 }
 
+// The first label, if it is an Interval; otherwise NULL.
+static Value *first_interval(Vm *vm, const Excerpt *excerpt) {
+    Shown first = excerpt->columns.items[0];
+    Value *label = excerpt->count && first.col.dtype.kind == DT_OBJECT ? shown_value(vm, first, 0) : NULL;
+    return label && label->cls == &interval_class ? label : NULL;
+}
+
+static const char *index_dtype_name(Vm *vm, const Excerpt *excerpt) {
+    Value *interval = first_interval(vm, excerpt);
+    if (!interval)
+        return dtype_name(vm, excerpt->columns.items[0].col.dtype);
+    return arena_printf(vm->heap, "interval[%s, %s]",
+                        dtype_name(vm, col_of_value(vm, py_get_attribute(vm, interval, STR("left"))).dtype),
+                        text_of(py_get_attribute(vm, interval, STR("closed"))).bytes);
+}
+
 static const char *index_class_name(Vm *vm, const Frame *index, const Excerpt *excerpt) {
     DtypeKind kind = excerpt->columns.items[0].col.dtype.kind;
     int64_t step = 0;
@@ -156,7 +173,7 @@ static const char *index_class_name(Vm *vm, const Frame *index, const Excerpt *e
         return kind == DT_DATETIME ? "DatetimeIndex" : "TimedeltaIndex";
     if (kind == DT_PERIOD || kind == DT_CATEGORY)
         return kind == DT_PERIOD ? "PeriodIndex" : "CategoricalIndex";
-    return "Index";
+    return first_interval(vm, excerpt) ? "IntervalIndex" : "Index";
 }
 
 // What follows the values.
@@ -172,7 +189,7 @@ static Strs index_attributes(Vm *vm, const Frame *index, const Excerpt *excerpt)
                            col.dtype.categories->ordered ? "True" : "False"));
     }
     if (is_flat)
-        PUSH(vm->heap, attributes, layout_printf(vm, "dtype='%s'", dtype_name(vm, col.dtype)));
+        PUSH(vm->heap, attributes, layout_printf(vm, "dtype='%s'", index_dtype_name(vm, excerpt)));
     if (levels_have_names(excerpt->columns)) {
         Str name = display_value(vm, is_flat ? col.label : py_list(vm, frame_labels(vm, index)), true);
         PUSH(vm->heap, attributes, layout_printf(vm, "name%s=%s", is_flat ? "" : "s", name.bytes));

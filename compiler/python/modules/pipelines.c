@@ -38,15 +38,27 @@ static Value *outcome_of(Value *argument) {
     return argument->cls == &future_class ? items_of(argument).items[0] : argument;
 }
 
+// A task is given the results of futures, even of those in a list.
+static Value *without_futures(Vm *vm, Value *argument) {
+    bool holds_futures = value_is(argument, &list_class) && items_of(argument).count &&
+                         items_of(argument).items[0]->cls == &future_class;
+    if (!holds_futures)
+        return outcome_of(argument);
+    Value *results = py_list(vm, NO_VALUES);
+    for (size_t i = 0; i < items_of(argument).count; i++)
+        list_append(vm, results, outcome_of(items_of(argument).items[i]));
+    return results;
+}
+
 static Value *run_step(Vm *vm, Value *self, const Arguments *arguments) {
     const Step *step = (Step *)self;
     Arguments plain = {0};
     for (size_t i = 0; i < arguments->positional.count; i++)
-        PUSH(vm->heap, plain.positional, outcome_of(arguments->positional.items[i]));
+        PUSH(vm->heap, plain.positional, without_futures(vm, arguments->positional.items[i]));
     for (size_t i = 0; i < arguments->keywords.count; i++) {
         Keyword keyword = arguments->keywords.items[i];
         if (!str_is(keyword.name, "wait_for"))
-            PUSH(vm->heap, plain.keywords, (Keyword){keyword.name, outcome_of(keyword.value)});
+            PUSH(vm->heap, plain.keywords, (Keyword){keyword.name, without_futures(vm, keyword.value)});
     }
     for (int64_t attempt = 0;; attempt++) {
         vm->backend->begin_step(vm->backend, text_of(step->name));
@@ -57,6 +69,59 @@ static Value *run_step(Vm *vm, Value *self, const Arguments *arguments) {
     }
 }
 
+static const Class unmapped_class = {"unmapped", "prefect"};
+
+static Value *unmapped(Vm *vm, const Call *call) {
+    List *holder = NEW_VALUE(vm, List, &unmapped_class);
+    PUSH(vm->heap, holder->values, arg_or_none(call, "value"));
+    return &holder->base;
+}
+
+static Value *each_result(Vm *vm, const Call *call) {
+    return without_futures(vm, py_list(vm, items_of(call->self)));
+}
+
+static const Method futures_methods[] = {{"result", "timeout: ignored = None", each_result},
+                                         {"wait", "timeout: ignored = None", member_none},
+                                         {0}};
+static const Class futures_class = {"PrefectFutureList", "prefect", &list_class, TABLES(futures_methods)};
+
+// Runs the task for each item of the arguments that are collections, with the others as they are.
+static Value *map_step(Vm *vm, const Call *call) {
+    Values *lists = NEW_ARRAY(vm->heap, Values, call->rest.count);
+    bool *is_mapped = NEW_ARRAY(vm->heap, bool, call->rest.count);
+    ptrdiff_t count = -1;
+    for (size_t i = 0; i < call->rest.count; i++) {
+        Value *given = outcome_of(call->rest.items[i]);
+        is_mapped[i] = py_is_iterable(given) && !py_is_str(given);
+        if (is_mapped[i] &&
+            (!py_to_values(vm, given, &lists[i]) || (count >= 0 && (size_t)count != lists[i].count)))
+            return py_raise(vm, "ValueError", "Received iterable parameters with different lengths");
+        count = is_mapped[i] ? (ptrdiff_t)lists[i].count : count;
+    }
+    if (count < 0)
+        return py_raise(vm, "TypeError", "No iterable parameters were received");
+    List *futures = NEW_VALUE(vm, List, &futures_class);
+    for (ptrdiff_t turn = 0; turn < count && !py_failed(vm); turn++) {
+        Values arguments = {0};
+        for (size_t i = 0; i < call->rest.count; i++) {
+            Value *given = is_mapped[i] ? lists[i].items[turn] : call->rest.items[i];
+            PUSH(vm->heap, arguments, given->cls == &unmapped_class ? items_of(given).items[0] : given);
+        }
+        PUSH(vm->heap, futures->values, py_call_method(vm, call->self, "submit", arguments));
+    }
+    return py_failed(vm) ? NULL : &futures->base;
+}
+
+static Value *with_options(Vm *vm, const Call *call) {
+    Step *step = NEW_VALUE(vm, Step, call->self->cls);
+    *step = *(Step *)call->self;
+    step->name = arg_or(call, "name", step->name);
+    step->retries = arg(call, "retries") ? arg_int(call, "retries") : step->retries;
+    step->delay = arg(call, "retry_delay_seconds") ? arg_float(call, "retry_delay_seconds") : step->delay;
+    return &step->base;
+}
+
 static Value *step_part(Vm *vm, const Call *call) {
     (void)vm;
     return call->method->variant ? ((Step *)call->self)->name : ((Step *)call->self)->function;
@@ -65,6 +130,9 @@ static Value *step_part(Vm *vm, const Call *call) {
 static const Method step_methods[] = {
     {"fn", "", step_part, METHOD_PROPERTY},
     {"name", "", step_part, METHOD_PROPERTY, true},
+    {"map", "*args", map_step, METHOD_EFFECT},
+    {"with_options", "*, name: str = None, retries: int = None, retry_delay_seconds: float = None",
+     with_options},
     {"submit", "*args, **kwargs", submit, METHOD_EFFECT},
     {0},
 };
@@ -108,6 +176,7 @@ static Value *run_logger(Vm *vm, const Call *call) {
 static const Method prefect_members[] = {
     {"task", STEP, define_step},
     {"flow", STEP, define_step, .variant = true},
+    {"unmapped", "value: lazy", unmapped},
     {"get_run_logger", "", run_logger, METHOD_EFFECT},
     {0},
 };
