@@ -244,34 +244,49 @@ typedef struct Forwarder {
     Value base;
     const GroupBy *by;
     Value *inner;
+    Col on;           // the column that the window goes by; it has no expression if there is none
+    bool is_selected; // from the window, after which pandas labels the rows by `on`
 } Forwarder;
 
 static const Class forwarder_class;
 
-static Value *forwarded(Vm *vm, const GroupBy *by, Value *inner) {
-    if (is_labelled(inner))
-        return groupby_result(vm, by, groupby_stack(vm, by, as_frame(inner)));
+static Frame *indexed_by(Vm *vm, const Frame *frame, Col on) {
+    Cols kept = {0};
+    for (size_t i = 0; i < frame->columns.count; i++) {
+        if (frame->columns.items[i].expr != on.expr || !frame_is_table(frame))
+            PUSH(vm->heap, kept, frame->columns.items[i]);
+    }
+    return frame_with(vm, frame_with(vm, frame, &index_class, COLS(on)), frame->base.cls, kept);
+}
+
+static Value *forwarded(Vm *vm, const Forwarder *from, Value *inner) {
+    if (is_labelled(inner)) {
+        Frame *each = frame_copy(vm, as_frame(inner));
+        if (from->is_selected && from->on.expr)
+            each = indexed_by(vm, each, from->on);
+        return groupby_result(vm, from->by, groupby_stack(vm, from->by, each));
+    }
     if (!inner)
         return NULL;
     Forwarder *forwarder = NEW_VALUE(vm, Forwarder, &forwarder_class);
-    forwarder->by = by;
-    forwarder->inner = inner;
+    *forwarder = (Forwarder){forwarder->base, from->by, inner, from->on,
+                             from->is_selected || (from->inner && from->inner->cls == inner->cls)};
     return &forwarder->base;
 }
 
 static Value *forward_item(Vm *vm, Value *self, Value *key) {
     const Forwarder *forwarder = (const Forwarder *)self;
-    return forwarded(vm, forwarder->by, py_get_item(vm, forwarder->inner, key));
+    return forwarded(vm, forwarder, py_get_item(vm, forwarder->inner, key));
 }
 
 static Value *forward_attribute(Vm *vm, Value *self, Str name) {
     const Forwarder *forwarder = (const Forwarder *)self;
-    return forwarded(vm, forwarder->by, py_find_attribute(vm, forwarder->inner, name));
+    return forwarded(vm, forwarder, py_find_attribute(vm, forwarder->inner, name));
 }
 
 static Value *forward_call(Vm *vm, Value *self, const Arguments *arguments) {
     const Forwarder *forwarder = (const Forwarder *)self;
-    return forwarded(vm, forwarder->by, py_call_with(vm, forwarder->inner, arguments));
+    return forwarded(vm, forwarder, py_call_with(vm, forwarder->inner, arguments));
 }
 
 static const Class forwarder_class = {
@@ -297,7 +312,14 @@ static Value *with_other(Vm *vm, const Call *call) {
 }
 
 static Value *windowed(Vm *vm, const Call *call) {
-    return forwarded(vm, self_groupby(call), call_on_each(vm, call, self_frame(call)));
+    Forwarder start = {.by = self_groupby(call)};
+    Value *window = call_on_each(vm, call, self_frame(call));
+    for (size_t i = 0; window && i < call->more_keywords.count; i++) {
+        Keyword keyword = call->more_keywords.items[i];
+        if (str_is(keyword.name, "on") && !py_is_none(keyword.value))
+            start.on = frame_column_or_level(vm, self_frame(call), keyword.value);
+    }
+    return forwarded(vm, &start, window);
 }
 
 static Value *resample(Vm *vm, const Call *call) {
