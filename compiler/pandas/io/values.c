@@ -355,7 +355,7 @@ const Method value_export_methods[] = {
     {"items", "", items, ON_BOTH},
     {"iteritems", "", items, ON_BOTH},
     {"iterrows", "", iterrows, ON_FRAME},
-    {"itertuples", "index: bool = True, name: str = 'Pandas'", itertuples, ON_FRAME},
+    {"itertuples", "index: bool = True, name = 'Pandas'", itertuples, ON_FRAME},
     {"to_records", "index: bool = True", to_records, ON_FRAME},
     {"to_dict", "*, into: refused = ...", series_to_dict, ON_SERIES},
     {"to_dict", "orient: str = 'dict', *, into: refused = ..., index: bool = True", frame_to_dict, ON_FRAME},
