@@ -14,6 +14,14 @@ const Dialect *dialect_find(Str name) {
     return NULL;
 }
 
+bool dialect_has_position(const Dialect *dialect, Fields fields) {
+    for (size_t i = 0; dialect->position_column && i < fields.count; i++) {
+        if (names_alike(fields.items[i].name, str_of(dialect->position_column)))
+            return false;
+    }
+    return dialect->position_column != NULL;
+}
+
 const char *dialect_name(const Dialect *dialect) {
     return dialect->name;
 }

@@ -8,6 +8,8 @@ typedef struct Dialect Dialect;
 // By SQLAlchemy's name, "postgresql"; NULL if there is none.
 const Dialect *dialect_find(Str name);
 const char *dialect_name(const Dialect *dialect);
+// Whether a stored table with these fields would have a physical position to read.
+bool dialect_has_position(const Dialect *dialect, Fields fields);
 // All of them, between commas.
 const char *dialect_names(Arena *arena);
 

@@ -19,7 +19,9 @@ static const char help[] =
     "       downframe check   SCRIPT...                   list what is not supported\n"
     "\n"
     "  --db URL               redirect every connection: duckdb:///FILE, postgresql://...\n"
-    "  --dialect NAME         the SQL to write over ODBC, such as ansi (default: the server's)\n"
+    "  --dialect NAME         the SQL to write over ODBC, or to compile to from facts\n"
+    "  --save-facts FILE      save the schemas and the answers that the script needed\n"
+    "  --facts FILE           compile from them with no connection; run with the same columns\n"
     "  --no-fallback          refuse to pull a table's rows out to compute on them\n"
     "  --fallback-limit ROWS  refuse to pull more rows than this (default 10000000)\n"
     "  --local                compute everything here; databases only hold the rows\n"
@@ -50,6 +52,8 @@ static const struct {
 enum {
     OPTION_DB = 256,
     OPTION_DIALECT,
+    OPTION_FACTS,
+    OPTION_SAVE_FACTS,
     OPTION_LOCAL,
     OPTION_VERIFY,
     OPTION_NO_FALLBACK,
@@ -67,6 +71,8 @@ enum {
 static const struct option long_options[] = {
     {"db", required_argument, NULL, OPTION_DB},
     {"dialect", required_argument, NULL, OPTION_DIALECT},
+    {"facts", required_argument, NULL, OPTION_FACTS},
+    {"save-facts", required_argument, NULL, OPTION_SAVE_FACTS},
     {"local", no_argument, NULL, OPTION_LOCAL},
     {"verify", no_argument, NULL, OPTION_VERIFY},
     {"no-fallback", no_argument, NULL, OPTION_NO_FALLBACK},
@@ -146,6 +152,12 @@ static bool take_option(int option, const char *word, Arguments *arguments, int 
         return true;
     case OPTION_DIALECT:
         options->dialect = optarg;
+        return true;
+    case OPTION_FACTS:
+        options->facts = optarg;
+        return true;
+    case OPTION_SAVE_FACTS:
+        options->save_facts = optarg;
         return true;
     case OPTION_LOCAL:
         options->local = true;

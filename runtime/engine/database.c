@@ -2,6 +2,7 @@
 #include "runtime/engine/database.h"
 
 #include "runtime/engine/source.h"
+#include "runtime/facts/facts.h"
 
 #include <string.h>
 
@@ -11,10 +12,22 @@ enum {
     LONGEST_PAUSE_MILLISECONDS = 32000,
 };
 
-static Database *find_or_add(Engine *engine, const char *url) {
+static bool choose_driver(Database *database) {
+    Context *context = database->engine->context;
+    if (facts_are_offline(database->engine) && !database->reads_files)
+        return facts_stand_in(database);
+    database->driver = driver_find(context, database->url.dialect);
+    if (!database->driver)
+        return false;
+    database->dialect = dialect_find(str_of(database->driver->dialect));
+    database->place = database->driver->place(&context->arena, &database->url);
+    return true;
+}
+
+static Database *find_or_add(Engine *engine, const char *url, bool reads_files) {
     Context *context = engine->context;
     Arena *arena = &context->arena;
-    Database made = {engine, .snapshot = 1};
+    Database made = {engine, .snapshot = 1, .reads_files = reads_files};
     if (!url_parse(context, arena, url ? url : "duckdb:///:memory:", &made.url))
         return NULL;
     if (strcmp(made.url.dialect, "duckdb") == 0 && !*made.url.database)
@@ -23,29 +36,21 @@ static Database *find_or_add(Engine *engine, const char *url) {
         if (url_equal(&engine->databases.items[i]->url, &made.url))
             return engine->databases.items[i];
     }
-    made.driver = driver_find(context, made.url.dialect);
-    if (!made.driver)
-        return NULL;
-    made.dialect = dialect_find(str_of(made.driver->dialect));
-    made.name = url_display(arena, &made.url);
-    made.place = made.driver->place(arena, &made.url);
+    made.name = reads_files ? "the Parquet reader" : url_display(arena, &made.url);
     Database *database = arena_copy(arena, &made, sizeof made);
+    if (!choose_driver(database))
+        return NULL;
     PUSH(arena, engine->databases, database);
     return database;
 }
 
 Database *database_connect(Engine *engine, const char *url) {
-    return find_or_add(engine, engine->options->database ? engine->options->database : url);
+    return find_or_add(engine, engine->options->database ? engine->options->database : url, false);
 }
 
 // DuckDB's cache of files goes by their times, and so could miss one that the script has just replaced.
 Database *database_for_files(Engine *engine) {
-    Database *database = find_or_add(engine, "duckdb:///:memory:?enable_external_file_cache=false");
-    if (database) {
-        database->reads_files = true;
-        database->name = "the Parquet reader";
-    }
-    return database;
+    return find_or_add(engine, "duckdb:///:memory:?enable_external_file_cache=false", true);
 }
 
 // Such a connection would not see the changes so far, and might wait for ever for their locks.

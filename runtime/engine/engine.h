@@ -27,6 +27,7 @@ typedef struct Engine {
     const downframe_options *options;
     unsigned disabled_passes;
     Journal *journal;
+    struct Facts *facts; // NULL unless the options name a facts file
     VECTOR(Database *) databases;
     Map answers;  // questions to the constants that answer them
     Map verified; // the CHECKED nodes that have passed

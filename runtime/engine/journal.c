@@ -131,20 +131,28 @@ static void close_line(Journal *journal, LogLevel level, Text *line) {
     arena_close_child(line->arena);
 }
 
-void journal_note(Journal *journal, LogLevel level, Span place, const char *message) {
+static void show_note(Journal *journal, LogLevel level, Span place, const char *message) {
     if (!is_logged(journal, level))
         return;
+    Text line = open_line(journal);
+    text_printf(&line, "%s: %s\n", level == LOG_WARNING ? "warning" : "notice", message);
+    if (level > LOG_DETAIL)
+        span_render(&line, place);
+    close_line(journal, level, &line);
+}
+
+void journal_warn(Journal *journal, const char *message) {
+    show_note(journal, LOG_WARNING, journal->context->at, message);
+}
+
+void journal_note(Journal *journal, LogLevel level, Span place, const char *message) {
     if (level > LOG_DETAIL && place.file) {
         const char *key = place.file->text.bytes + place.start;
         if (map_get(&journal->noted[level], key))
             return;
         map_put(&journal->context->arena, &journal->noted[level], key, key);
     }
-    Text line = open_line(journal);
-    text_printf(&line, "%s: %s\n", level == LOG_WARNING ? "warning" : "notice", message);
-    if (level > LOG_DETAIL)
-        span_render(&line, place);
-    close_line(journal, level, &line);
+    show_note(journal, level, place, message);
 }
 
 void journal_begin_step(Journal *journal, Str name) {

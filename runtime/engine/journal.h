@@ -42,6 +42,8 @@ void journal_print(Journal *journal, Str text);
 void journal_log(Journal *journal, LogLevel level, Str text);
 // With its level and its place. Above LOG_DETAIL, only the first for each place is shown.
 void journal_note(Journal *journal, LogLevel level, Span place, const char *message);
+// A warning at the place that the script has reached, however many it has had.
+void journal_warn(Journal *journal, const char *message);
 
 void journal_begin_step(Journal *journal, Str name);
 void journal_end_step(Journal *journal, bool succeeded);

@@ -3,6 +3,7 @@
 #include "dialects/sql.h"
 #include "runtime/drivers/url.h"
 #include "runtime/engine/engine.h"
+#include "runtime/facts/facts.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -19,7 +20,7 @@ enum {
 struct downframe_session {
     downframe_options options;
     unsigned disabled_passes;
-    char *database;
+    Arena option_texts;
     locale_t locale;
     bool is_usable;
     bool is_running;
@@ -66,8 +67,12 @@ static downframe_status public_status(Status status) {
     return DOWNFRAME_INTERNAL;
 }
 
+static const char *copy_text(Arena *arena, const char *text) {
+    return text ? str_copy(arena, str_of(text)).bytes : NULL;
+}
+
 static const char *keep(downframe_session *session, const char *text) {
-    return text ? str_copy(&session->results, str_of(text)).bytes : NULL;
+    return copy_text(&session->results, text);
 }
 
 static void keep_error(downframe_session *session) {
@@ -90,6 +95,7 @@ static void release_run(downframe_session *session) {
     script_close(session->vm);
     session->vm = NULL;
     engine_close(&session->engine);
+    facts_close(&session->engine);
     session->engine = (Engine){0};
     if (session->file)
         (void)fclose(session->file);
@@ -148,11 +154,10 @@ static bool take_options(downframe_session *session, const void *argument) {
         context->error.exception = NULL;
         return false;
     }
-    session->database = options->database ? strdup(options->database) : NULL;
-    if (options->database && !session->database)
-        arena_exhausted(&context->arena);
     session->options = *options;
-    session->options.database = session->database;
+    session->options.database = copy_text(&session->option_texts, options->database);
+    session->options.facts = copy_text(&session->option_texts, options->facts);
+    session->options.save_facts = copy_text(&session->option_texts, options->save_facts);
     session->options.dialect = dialect ? dialect_name(dialect) : NULL;
     session->options.disabled_passes = NULL;
     session->is_usable = true;
@@ -172,6 +177,7 @@ downframe_status downframe_open(const downframe_options *options, downframe_sess
     }
     context_init(&(*session)->context);
     arena_init(&(*session)->results, &(*session)->context.landing);
+    arena_init(&(*session)->option_texts, &(*session)->context.landing);
     return guard(*session, take_options, options ? options : &(downframe_options)DOWNFRAME_OPTIONS_INIT);
 }
 
@@ -181,7 +187,7 @@ void downframe_close(downframe_session *session) {
     arena_free(&session->results);
     freelocale(session->locale);
     free(session->report);
-    free(session->database);
+    arena_free(&session->option_texts);
     free(session);
 }
 
@@ -236,11 +242,12 @@ static bool run_job(downframe_session *session, const void *argument) {
     script_open(&session->engine.backend, &session->vm);
     if (job->only_checks)
         return check_script(session, file);
-    bool ok = context_may_continue(context) &&
+    bool ok = context_may_continue(context) && facts_open(&session->engine) &&
               script_run(session->vm, &(Script){file, given->arguments, given->argument_count},
                          &session->exit_status);
     return context->error.status != STATUS_CANCELLED &&
-           engine_finish(&session->engine, ok && session->exit_status == 0) && ok;
+           engine_finish(&session->engine, ok && session->exit_status == 0) && ok &&
+           (session->exit_status != 0 || facts_save(&session->engine));
 }
 
 static downframe_status start(downframe_session *session, Job job) {

@@ -1,6 +1,8 @@
 // Finds tables, and keeps each source readable from one snapshot to the next.
 #include "runtime/engine/source.h"
 
+#include "runtime/facts/facts.h"
+
 Tracked *source_new(Source source, bool pinned) {
     Context *context = source.database->engine->context;
     Tracked *tracked = NEW(&context->arena, Tracked);
@@ -55,6 +57,7 @@ bool source_find(Database *database, TableName name, Tracked **found) {
         if (!database->driver->describe_table(database->connection, name, arena, &description))
             return database_recover(database);
     }
+    facts_note_table(database, name, &description);
     if (!description.exists)
         return true;
     description.source.database = database;

@@ -62,6 +62,10 @@ typedef struct downframe_options {
     const char *database;
     // The SQL to write for ODBC connections, such as "ansi". If NULL, it follows the server's name.
     const char *dialect;
+    // A facts file to use: with it `compile` opens no database and takes any `dialect`, and `run`
+    // keeps the columns that it records. May be NULL.
+    const char *facts;
+    const char *save_facts; // where to save the facts of a script that succeeds; may be NULL
     bool local;             // compute everything in this process; databases only supply and receive rows
     bool verify;            // compute each result both ways, and fail on a difference
     bool no_fallback;       // refuse to pull a table's rows out to compute on them

@@ -19,10 +19,21 @@ static Value *option_for(Vm *vm, Value *option, Col col, size_t number, size_t c
     return py_failed(vm) ? NULL : options.items[number];
 }
 
+// Categories that came from the data are asked for as labels, which a write checks and facts can pin.
+static bool find_levels(Vm *vm, const Frame *frame, Col col, Values *levels) {
+    const Categories *categories = col.dtype.categories;
+    if (col.dtype.kind != DT_CATEGORY)
+        return frame_distinct_labels(vm, frame, COLS(col), false, levels);
+    if (!categories->source)
+        return col_categories(vm, col, levels);
+    Col source = {NULL, categories->source, categories->dtype};
+    return frame_distinct_labels(vm, frame_new(vm, categories->rows, (Order){0}), COLS(source), false,
+                                 levels);
+}
+
 static bool add_dummies(Vm *vm, Frame *dummies, Col col, Value *prefix, Value *separator, const Call *call) {
     Values levels = {0};
-    if (!(col.dtype.kind == DT_CATEGORY ? col_categories(vm, col, &levels)
-                                        : frame_distinct_labels(vm, dummies, COLS(col), false, &levels)))
+    if (!find_levels(vm, dummies, col, &levels))
         return false;
     levels.capacity = 0;
     if (arg_bool(call, "dummy_na")) {

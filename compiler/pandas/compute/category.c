@@ -37,7 +37,8 @@ static Col with_own_categories(Vm *vm, const Frame *frame, Col col, bool ordered
     }
     col = col_settle(vm, object_unwrap(vm, col));
     Categories *categories = NEW(vm->heap, Categories);
-    *categories = (Categories){col.dtype, ordered, .source = col.expr, .rows = frame->rows};
+    *categories =
+        (Categories){col.dtype, ordered, .source = col.expr, .rows = frame->rows, .span = vm->context->at};
     return (Col){col.label, col.expr, {DT_CATEGORY, .categories = categories}};
 }
 

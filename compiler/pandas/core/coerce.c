@@ -69,13 +69,18 @@ Col col_settle(Vm *vm, Col col) {
 
 bool col_categories(Vm *vm, Col col, Values *values) {
     Categories *categories = col.dtype.categories;
-    if (categories->rows) {
+    if (categories->source && !categories->are_known) {
         Col source = {NULL, categories->source, categories->dtype};
         Frame *frame = frame_new(vm, categories->rows, (Order){0});
         frame = frame_group(vm, frame_filter(vm, frame, ir_is_known(vm->ir, source.expr)), COLS(source));
-        if (!frame || !frame_values(vm, frame, frame->index.items[0], FETCH_VALUES, &categories->values))
+        Span at = vm->context->at;
+        vm->context->at = categories->span;
+        bool asked =
+            frame && frame_values(vm, frame, frame->index.items[0], FETCH_VALUES, &categories->values);
+        vm->context->at = at;
+        if (!asked)
             return false;
-        categories->rows = NULL;
+        categories->are_known = true;
     }
     *values = categories->values;
     return true;

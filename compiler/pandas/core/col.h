@@ -47,10 +47,11 @@ typedef struct Categories {
     Dtype dtype;
     bool ordered;
     Values values; // read them through `col_categories`
-    // If set, the categories are this expression's distinct values, sorted. While `rows` is set too, they
-    // have not been asked for.
+    // If set, the categories are this expression's distinct values in `rows`, sorted.
     const Expr *source;
     const Rel *rows;
+    bool are_known;
+    Span span; // where they were defined, which is where they are asked for, whoever first needs them
 } Categories;
 
 typedef struct Col {

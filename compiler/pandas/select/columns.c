@@ -73,7 +73,7 @@ static bool choose_mask(Vm *vm, const Frame *frame, Value *key, ColumnChoice *ch
     Frame *labels = frame_column_index(vm, frame);
     Col mask = frame_align(vm, frame_with(vm, labels, &frame_class, (Cols){0}), key);
     Values flags = {0};
-    if (!frame_values(vm, labels, col_of(ir_is_true(vm->ir, mask.expr)), FETCH_ANSWER, &flags))
+    if (!frame_values(vm, labels, col_of(ir_is_true(vm->ir, mask.expr)), FETCH_COLUMNS, &flags))
         return false;
     for (size_t i = 0; i < flags.count; i++) {
         if (int_of(flags.items[i]))
