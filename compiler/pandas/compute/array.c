@@ -103,7 +103,7 @@ static Value *get_values(Vm *vm, const Call *call) {
     if (!call->method->variant)
         col.dtype.zone = NULL;
     Frame *array = frame_with(vm, frame, &array_class, COLS(col));
-    array->is_extension = call->method->variant || col.dtype.kind == DT_STR;
+    array->is_extension = call->method->variant || (col.dtype.kind == DT_STR && !col.dtype.tags);
     return frame_result(vm, array);
 }
 

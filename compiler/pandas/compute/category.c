@@ -37,6 +37,7 @@ static Col with_own_categories(Vm *vm, const Frame *frame, Col col, bool ordered
     }
     col = col_settle(vm, object_unwrap(vm, col));
     Categories *categories = NEW(vm->heap, Categories);
+    col = col_reinferred(col);
     *categories =
         (Categories){col.dtype, ordered, .source = col.expr, .rows = frame->rows, .span = vm->context->at};
     return (Col){col.label, col.expr, {DT_CATEGORY, .categories = categories}};

@@ -149,7 +149,7 @@ static bool dtype_equals(Vm *vm, Dtype dtype, Value *spec) {
     // To NumPy the class `str` means its own fixed-width text, and to pandas "string" means any of its own.
     if (!dtype_find(vm, spec, &other) || (other.kind == DT_STR && py_class_of(spec)))
         return false;
-    if (dtype.kind == DT_STR && py_is_str(spec) && str_is(text_of(spec), "string"))
+    if (dtype.kind == DT_STR && !dtype.tags && py_is_str(spec) && str_is(text_of(spec), "string"))
         return true;
     if (strcmp(dtype_name(vm, dtype), dtype_name(vm, other)) != 0)
         return false;
@@ -200,7 +200,9 @@ static char kind_letter(Dtype dtype) {
 static bool dtype_repr(Vm *vm, Value *self, Text *out) {
     Dtype dtype = *as_dtype(self);
     const char *name = dtype_name(vm, dtype);
-    if (dtype.kind == DT_STR)
+    if (dtype_is_object_text(dtype))
+        text_add(out, "dtype('O')");
+    else if (dtype.kind == DT_STR)
         text_printf(out, "<StringDtype(na_value=%s)>", dtype.masked ? "<NA>" : "nan");
     else if (dtype.masked)
         text_printf(out, "%sDtype%s", dtype.kind == DT_BOOL ? "Boolean" : name,

@@ -33,6 +33,8 @@ static int family_of(Dtype dtype) {
     };
     if (dtype.is_unsigned)
         return FAMILY_UNSIGNED;
+    if (dtype_is_object_text(dtype))
+        return FAMILY_OBJECT;
     return dtype.zone ? FAMILY_ZONED : families[dtype.kind];
 }
 
@@ -153,7 +155,7 @@ static Value *is_of_family(Vm *vm, const Call *call) {
         return py_catch(vm, "TypeError") ? vm->false_value : NULL;
     }
     // Objects are text if all of them are, and a bare `object` may be.
-    if (families == FAMILY_STR && dtype.kind == DT_OBJECT)
+    if (families == FAMILY_STR && (dtype.kind == DT_OBJECT || dtype_is_object_text(dtype)))
         return py_bool(vm, !is_vector(subject) || dtype.tags == 1U << TAG_STR);
     if (families == FAMILY_STR && dtype.kind == DT_CATEGORY && is_vector(subject))
         dtype = dtype.categories->dtype;

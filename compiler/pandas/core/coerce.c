@@ -155,6 +155,7 @@ static Dtype common_dtype(Vm *vm, Dtype a, Dtype b) {
     if (!alike || (a.kind == DT_PERIOD && !same_text(a.unit, b.unit)))
         return (Dtype){DT_OBJECT};
     a.masked |= b.masked;
+    a.tags |= b.tags;
     a.doubt = doubt_either(vm, a.doubt, b.doubt);
     if (a.kind != DT_PERIOD)
         a.unit = time_finer_unit(a.unit, b.unit);

@@ -36,7 +36,7 @@ typedef struct Dtype {
     uint8_t bits; // of a narrow integer or float; 0 for 64
     bool is_unsigned;
     bool masked;      // Int64, Float64, boolean or string, whose missing value is pd.NA
-    unsigned tags;    // for DT_OBJECT: the kinds that it may hold
+    unsigned tags;    // for DT_OBJECT, the kinds that it may hold; for DT_STR, set if pandas has objects
     const char *unit; // a datetime's or timedelta's resolution, NULL for "us"; a period's frequency
     const char *zone; // of a datetime; NULL if naive
     struct Categories *categories;
@@ -70,6 +70,8 @@ Dtype dtype_of_type(Type type);
 Dtype dtype_of_field(const Field *field);
 // "int64", "datetime64[us, UTC]". It does not settle doubts.
 const char *dtype_name(Vm *vm, Dtype dtype);
+// Text that pandas holds as `object`, such as the parts of a split.
+bool dtype_is_object_text(Dtype dtype);
 // Integers and floats; and with booleans, what pandas calls numeric.
 bool dtype_is_number(Dtype dtype);
 bool dtype_is_numeric(Dtype dtype);
@@ -80,6 +82,8 @@ bool dtype_is_time(Dtype dtype);
 Col col_of(const Expr *expr);
 // Keeps the label and the dtype.
 Col col_with(Col like, const Expr *expr);
+// Text that is held as objects becomes `str`, as where pandas looks at the values again.
+Col col_reinferred(Col col);
 // Keeps the label, and takes the dtype of the IR type.
 Col col_computed(Col like, const Expr *expr);
 Col col_labelled(Col col, Value *label);

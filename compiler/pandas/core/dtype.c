@@ -36,7 +36,7 @@ const char *dtype_name(Vm *vm, Dtype dtype) {
     case DT_FLOAT:
         return arena_printf(vm->heap, "%s%d", dtype.masked ? "Float" : "float", bits);
     case DT_STR:
-        return dtype.masked ? "string" : "str";
+        return dtype.masked ? "string" : dtype.tags ? "object" : "str";
     case DT_DATETIME:
         if (dtype.zone)
             return arena_printf(vm->heap, "datetime64[%s, %s]", unit, dtype.zone);
@@ -53,6 +53,10 @@ const char *dtype_name(Vm *vm, Dtype dtype) {
         break;
     }
     return "object";
+}
+
+bool dtype_is_object_text(Dtype dtype) {
+    return dtype.kind == DT_STR && dtype.tags && !dtype.masked;
 }
 
 bool dtype_is_number(Dtype dtype) {
@@ -74,6 +78,12 @@ Col col_of(const Expr *expr) {
 
 Col col_with(Col like, const Expr *expr) {
     return (Col){like.label, expr, like.dtype};
+}
+
+Col col_reinferred(Col col) {
+    if (col.dtype.kind == DT_STR)
+        col.dtype.tags = 0;
+    return col;
 }
 
 Col col_computed(Col like, const Expr *expr) {

@@ -17,7 +17,7 @@ static const Class list_scalar_class = {"scalar", "numpy", &scalar_class, .itera
 static Value *make_scalar(Vm *vm, Col col, bool native) {
     if (py_failed(vm))
         return NULL;
-    col = object_unwrap(vm, col_plain(col));
+    col = col_reinferred(object_unwrap(vm, col_plain(col)));
     // Only a number has manners of its own once it is known.
     if (col.expr->kind == EXPR_CONSTANT && !col.dtype.doubt && (native || !dtype_is_numeric(col.dtype)))
         return value_of_datum(vm, col.expr->constant, col.dtype);

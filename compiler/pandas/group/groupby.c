@@ -75,7 +75,7 @@ static Cols add_keys(Vm *vm, GroupBy *by, Values keys) {
             continue;
         }
         PUSH(vm->heap, read, key_column(vm, by->source, keys.items[i]));
-        PUSH(vm->heap, by->keys, read.items[i]);
+        PUSH(vm->heap, by->keys, col_reinferred(read.items[i]));
     }
     return read;
 }

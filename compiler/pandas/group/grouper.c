@@ -42,7 +42,7 @@ Col grouper_add_key(Vm *vm, const Value *value, GroupBy *by, bool is_only_key) {
     const Grouper *grouper = (const Grouper *)value;
     Col col = grouped_column(vm, grouper, by->source);
     if (!grouper->binning || py_failed(vm)) {
-        PUSH(vm->heap, by->keys, col);
+        PUSH(vm->heap, by->keys, col_reinferred(col));
         // A Grouper of its own sorts the groups only if it is told to.
         by->options.unsorted |= !by->has_key_list;
         return col;

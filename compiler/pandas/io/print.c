@@ -114,7 +114,7 @@ static bool is_extension_array(const Frame *array) {
     if (dtype.masked || dtype.kind == DT_CATEGORY || dtype.kind == DT_PERIOD)
         return true;
     return array->is_extension &&
-           (dtype.kind == DT_STR || dtype.kind == DT_DATETIME || dtype.kind == DT_TIMEDELTA);
+           ((dtype.kind == DT_STR && !dtype.tags) || dtype.kind == DT_DATETIME || dtype.kind == DT_TIMEDELTA);
 }
 
 static bool frame_print(Vm *vm, Value *self, bool as_repr, Text *out) {

@@ -28,7 +28,7 @@ static Frame *reset_levels(Vm *vm, const Frame *frame, const bool *is_reset, boo
                         cols_find(vm, result->columns, level.label) >= 0;
         if (is_taken && !allow_duplicates)
             fail(vm->context, "ValueError", "cannot insert %s, already exists", py_show(vm, level.label));
-        PUSH(vm->heap, result->columns, level);
+        PUSH(vm->heap, result->columns, col_reinferred(level));
     }
     for (size_t i = 0; i < frame->columns.count; i++)
         PUSH(vm->heap, result->columns, frame->columns.items[i]);

@@ -83,7 +83,8 @@ static Value *subject_new(Vm *vm, const Class *cls, const Frame *frame, Col col)
     bool is_category = col.dtype.kind == DT_CATEGORY;
     col = col_plain(col);
     subject->as_python = cls == &varying_str_class || col.dtype.tags;
-    subject->gives_objects = col.dtype.tags || is_category || type_is_list(col.expr->type);
+    subject->gives_objects = (col.dtype.tags || is_category || type_is_list(col.expr->type)) &&
+                             !(frame && frame->base.cls == &index_class);
     subject->col =
         col.dtype.kind == DT_OBJECT ? col_labelled(object_cells(vm, col, TAG_STR), col.label) : col;
     subject->text = col.expr->type == TYPE_NULL ? ir_missing(vm->ir, TYPE_TEXT) : subject->col.expr;
