@@ -58,6 +58,8 @@ static Survey *survey(const Typing *typing, Chunk chunk, int64_t limit, Reader *
     const CsvFile *file = typing->file;
     size_t count = file->source.fields.count;
     Survey *found = NEW(arena, Survey);
+    reader->tokens.census = NEW(arena, Census);
+    *reader->tokens.census = census_new(arena, file->width);
     *found = (Survey){chunk, chunk.end, reader_load(reader, lasting, file, &chunk, limit)};
     if (found->error)
         return found;

@@ -223,6 +223,31 @@ static inline double short_real(Short number) {
     return number.negative ? -magnitude : magnitude;
 }
 
+// Up to nineteen digits around a point, as a computed float is written.
+static inline bool read_long(Str span, double *value) {
+    const char *at = span.bytes + (span.bytes[0] == '-');
+    const char *end = span.bytes + span.length;
+    if (end - at > EXACT_DIGITS + 1 || end - at < 2)
+        return false;
+    uint64_t mantissa = 0;
+    for (int count = 0; at < end && is_digit(*at) && count < EXACT_DIGITS; at++, count++)
+        mantissa = mantissa * 10 + (uint64_t)(*at - '0');
+    if (at < end && *at++ != '.')
+        return false;
+    int places = (int)(end - at);
+    for (size_t length = 0; at < end; at += length) {
+        length = end - at < 8 ? (size_t)(end - at) : 8;
+        uint64_t digits = word_digits(at, length);
+        if (word_find_from(digits, 10))
+            return false;
+        mantissa = mantissa * (uint64_t)powers_of_ten[length] + word_number(digits);
+    }
+    *value = mantissa <= UINT64_C(1) << 53 ? (double)mantissa / powers_of_ten[places]
+                                           : divide_exactly(mantissa, places);
+    *value = span.bytes[0] == '-' ? -*value : *value;
+    return true;
+}
+
 // Up to sixteen digits and nothing else. True for an empty field too.
 static inline bool read_digits(Str span, int64_t *value) {
     if (span.length <= 8) {
@@ -250,39 +275,33 @@ static inline Str bare_span(const Tokens *tokens, size_t field, bool ends_line) 
     return span;
 }
 
-unsigned decoder_survey(const Decoder *decoder, const Tokens *shared, size_t *first_comma) {
-    const Tokens tokens = *shared;
-    bool ends_line = is_last_in_line(decoder, shared);
+unsigned decoder_survey(const Decoder *decoder, const Tokens *tokens, size_t *first_comma) {
+    const Census *census = tokens->raw && decoder->plain_numbers ? tokens->census : NULL;
     size_t field = decoder->position;
-    size_t shortest = SIZE_MAX;
-    size_t lengths = 0;
-    // First, for as long as it lasts, the tightest loop: nothing but digits.
-    for (int64_t ignored = 0; decoder->plain_numbers && field < tokens.fields; field += tokens.width) {
-        Str span = bare_span(&tokens, field, ends_line);
-        if (!read_digits(span, &ignored))
-            break;
-        shortest = span.length < shortest ? span.length : shortest;
-        lengths |= span.length;
+    bool ends_line = is_last_in_line(decoder, tokens);
+    if (census && !census_has(census, field, SHAPE_ODD)) {
+        unsigned gaps = census_has(census, field, SHAPE_EMPTY) ? CELL_MISSING : 0;
+        unsigned points = census_has(census, field, SHAPE_POINT) ? CELL_FLOAT : 0;
+        while (field < tokens->fields && bare_span(tokens, field, ends_line).length == 0)
+            field += tokens->width;
+        return gaps | points | (field < tokens->fields ? CELL_INT : 0);
     }
     unsigned kinds = 0;
-    uint64_t points = 0;
-    for (; field < tokens.fields; field += tokens.width) {
-        Str span = bare_span(&tokens, field, ends_line);
+    for (; field < tokens->fields; field += tokens->width) {
+        Str span = bare_span(tokens, field, ends_line);
         Short number;
         if (decoder->plain_numbers && read_short(span, &number)) {
-            shortest = span.length < shortest ? span.length : shortest;
-            lengths |= span.length;
-            points |= number.point;
+            kinds |= number.point ? CELL_FLOAT : span.length ? CELL_INT : CELL_MISSING;
             continue;
         }
-        CellKind kind = kind_of(decoder, tokens_cell(shared, field));
+        CellKind kind = kind_of(decoder, tokens_cell(tokens, field));
         if (kind == CELL_TEXT)
             return CELL_TEXT;
         if (kind == CELL_COMMA && !(kinds & CELL_COMMA))
-            *first_comma = field / tokens.width;
+            *first_comma = field / tokens->width;
         kinds |= kind;
     }
-    return kinds | (shortest == 0 ? CELL_MISSING : 0) | (lengths ? CELL_INT : 0) | (points ? CELL_FLOAT : 0);
+    return kinds;
 }
 
 // Values. Each of these fills a column whose validity starts as zeroes, and returns how many are present.
@@ -322,6 +341,10 @@ static size_t read_reals(const Decoder *decoder, Tokens tokens, Column column) {
         if (decoder->plain_numbers && read_short(text, &number)) {
             column.reals[row] = short_real(number);
             present += set_present(&column, row, text.length > 0);
+            continue;
+        }
+        if (decoder->plain_numbers && read_long(text, &column.reals[row])) {
+            present += set_present(&column, row, true);
             continue;
         }
         text = tokens_cell(&tokens, field);

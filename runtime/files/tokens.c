@@ -1,7 +1,5 @@
 #include "runtime/files/tokens.h"
 
-#include "runtime/files/scanner.h"
-
 #include <stdlib.h>
 
 Str tokens_unquote(char *bytes, size_t length, char quote) {
@@ -236,7 +234,8 @@ static bool split_plain(Tokens *tokens, Piece *piece, size_t width, int64_t limi
     reserve_fields(tokens, piece->length + SCAN_BLOCK);
     const CsvFormat *format = piece->format;
     Str text = {piece->text, piece->length};
-    Scan scan = scanner_choose()(text, format->separator, format->quote, tokens->bounds + 1);
+    Scan scan =
+        scanners_available()[0](text, format->separator, format->quote, tokens->bounds + 1, tokens->census);
     if (scan.irregular || scan.fields != scan.lines * width || (int64_t)scan.lines > limit)
         return false;
     for (size_t row = 1; row <= scan.lines; row++) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/files.h"
+#include "runtime/files/scanner.h"
 
 #include <string.h>
 
@@ -22,6 +23,7 @@ typedef struct Tokens {
     bool raw;   // `text` is the input itself, so fields still have their quotes and carriage returns
     char quote; // 0 unless `raw`
     Text cooked;
+    Census *census; // NULL, or a new one to be taken if the tokens come out `raw`
 } Tokens;
 
 // A stretch of input that starts with a record.

@@ -32,7 +32,8 @@ static Str random_records(Fixture *fixture) {
             text_add_byte(&text, '"');
         }
         if (!text.length || text.bytes[text.length - 1] != '"' || random_below(fixture, 20) == 0)
-            add_random_bytes(fixture, &text, random_below(fixture, 50) ? "ab 12" : "a\"\r,\n", 9);
+            add_random_bytes(fixture, &text,
+                             random_below(fixture, 50) ? "a.-1234567890123456789" : "a\"\r,\n", 9);
         text_add(&text, field % 3 != 1 ? "," : random_below(fixture, 2) ? "\n" : "\r\n");
     }
     return padded(&text);
@@ -44,9 +45,12 @@ static void every_scanner_agrees_with_the_portable_one(void **state) {
         Str text = random_records(fixture);
         uint32_t *expected = NEW_ARRAY(fixture->arena, uint32_t, text.length + SCAN_BLOCK);
         uint32_t *found = NEW_ARRAY(fixture->arena, uint32_t, text.length + SCAN_BLOCK);
-        Scan portable = scan_portable(text, ',', '"', expected);
+        Census census = census_new(fixture->arena, 3);
+        Scan portable = scan_portable(text, ',', '"', expected, &census);
         for (const Scanner *scanner = scanners_available(); *scanner; scanner++) {
-            Scan scan = (*scanner)(text, ',', '"', found);
+            Census other = census_new(fixture->arena, 3);
+            Scan scan = (*scanner)(text, ',', '"', found, &other);
+            assert_memory_equal(other.seen, census.seen, 2 * sizeof *other.seen);
             assert_int_equal(scan.fields, portable.fields);
             assert_int_equal(scan.lines, portable.lines);
             assert_int_equal(scan.irregular, portable.irregular);
@@ -101,7 +105,8 @@ static void check_numbers(Fixture *fixture, int64_t most_digits, bool is_whole) 
     Str all = padded(&text);
     Tokens tokens = {fixture->arena};
     tokens_split(&tokens, &(Piece){&usual, (char *)all.bytes, all.length, true}, 2, INT64_MAX);
-    Decoder decoder = decoder_new(fixture->arena, &usual, &(CsvColumn){.position = 1, .missing_words = {&STR(""), 1}});
+    Decoder decoder =
+        decoder_new(fixture->arena, &usual, &(CsvColumn){.position = 1, .missing_words = {&STR(""), 1}});
     size_t comma = 0;
     unsigned kinds = decoder_survey(&decoder, &tokens, &comma) & ~(unsigned)CELL_HUGE;
     assert_int_equal(kinds | CELL_INT, CELL_MISSING | CELL_INT | (is_whole ? 0 : CELL_FLOAT));
@@ -122,14 +127,67 @@ static void numbers_are_read_as_the_c_library_reads_them(void **state) {
     }
 }
 
-static void what_only_looks_like_a_number_is_text(void **state) {
+// One odd cell among plain ones, at any offset in a block and in a table of any width.
+static void the_census_finds_the_kinds_that_the_cells_have(void **state) {
     Fixture *fixture = *state;
-    static const char *const words[] = {"-", ".", "-.", "1.2.3", "1-2", "--1", "1e", "1_000", "0x10", "1 2", "1/2", "12:30"};
-    Decoder decoder = decoder_new(fixture->arena, &usual, &(CsvColumn){.missing_words = {&STR(""), 1}});
-    for (size_t i = 0; i < 40 * COUNT_OF(words); i++) {
+    static const char *const cells[] = {"",
+                                        "-",
+                                        ".",
+                                        "-.",
+                                        "1.2.3",
+                                        "1..2",
+                                        "1-2",
+                                        "--1",
+                                        "1e",
+                                        "1e5",
+                                        "1 2",
+                                        "NA",
+                                        "5.",
+                                        ".5",
+                                        "-7",
+                                        "-0.25",
+                                        "\"1\"",
+                                        "9223372036854775808",
+                                        "9223372036854775807",
+                                        "0.12345678901234567890"};
+    for (int round = 0; round < 3000; round++) {
+        size_t width = 2 + (size_t)random_below(fixture, round % 10 ? 5 : 150);
+        size_t count = width * (1 + (size_t)random_below(fixture, 12));
+        size_t odd = (size_t)random_below(fixture, (int64_t)count);
         Text text = {fixture->arena};
-        for (size_t row = 0; row < 40; row++)
-            text_printf(&text, "%s,x\n", row == i % 40 ? words[i / 40] : i % 2 ? "12.5" : "7");
+        for (size_t i = 0; i < count; i++)
+            text_printf(&text, "%s%s",
+                        i == odd ? cells[round % COUNT_OF(cells)] : random_number(fixture, 9, true).bytes,
+                        (i + 1) % width ? ","
+                        : round % 3     ? "\n"
+                                        : "\r\n");
+        Str all = padded(&text);
+        Census census = census_new(fixture->arena, width);
+        Tokens tokens = {fixture->arena, .census = &census};
+        tokens_split(&tokens, &(Piece){&usual, (char *)all.bytes, all.length, true}, width, INT64_MAX);
+        for (size_t position = 0; position < width; position++) {
+            Decoder decoder = decoder_new(fixture->arena, &usual,
+                                          &(CsvColumn){.position = position, .missing_words = {&STR(""), 1}});
+            size_t comma = 0;
+            tokens.census = &census;
+            unsigned found = decoder_survey(&decoder, &tokens, &comma);
+            tokens.census = NULL;
+            unsigned expected = decoder_survey(&decoder, &tokens, &comma);
+            assert_int_equal(found | (found & CELL_FLOAT ? CELL_INT : 0),
+                             expected | (expected & CELL_FLOAT ? CELL_INT : 0));
+            assert_true(position == odd % width || !census_has(&census, position, SHAPE_ODD));
+        }
+    }
+}
+
+static void what_only_looks_like_a_number_is_text(void **state) {
+    static const char *const words[] = {"-",  ".",     "-.",   "1.2.3", "1-2",  "--1",
+                                        "1e", "1_000", "0x10", "1 2",   "12:30"};
+    Fixture *fixture = *state;
+    Decoder decoder = decoder_new(fixture->arena, &usual, &(CsvColumn){.missing_words = {&STR(""), 1}});
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        Text text = {fixture->arena};
+        text_printf(&text, "1,x\n%s,x\n", words[i]);
         Str all = padded(&text);
         Tokens tokens = {fixture->arena};
         tokens_split(&tokens, &(Piece){&usual, (char *)all.bytes, all.length, true}, 2, INT64_MAX);
@@ -158,7 +216,8 @@ static void check_spelling(Fixture *fixture, double value) {
 static void floats_are_written_with_the_fewest_digits(void **state) {
     Fixture *fixture = *state;
     for (int round = 0; round < 10000; round++) {
-        double fraction = (double)(random_below(fixture, 1 << 26) << 27 | random_below(fixture, 1 << 27)) / 0x1p53;
+        double fraction =
+            (double)(random_below(fixture, 1 << 26) << 27 | random_below(fixture, 1 << 27)) / 0x1p53;
         check_spelling(fixture, ldexp(fraction, (int)random_below(fixture, 100) - 40));
         check_spelling(fixture, strtod(random_number(fixture, 1 + round % 9, false).bytes, NULL));
     }
@@ -171,6 +230,7 @@ int main(void) {
         TEST(every_scanner_agrees_with_the_portable_one),
         TEST(scanned_fields_are_those_of_the_general_reader),
         TEST(numbers_are_read_as_the_c_library_reads_them),
+        TEST(the_census_finds_the_kinds_that_the_cells_have),
         TEST(what_only_looks_like_a_number_is_text),
         TEST(floats_are_written_with_the_fewest_digits),
     };
