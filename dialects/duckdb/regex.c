@@ -49,8 +49,9 @@ static void keep_final_newline(Arena *arena, Substitution *substitution) {
         return;
     const Regex *body = regex_sequence(arena, (Regexes){regex->parts.items, regex->parts.count - 1});
     const Regex *ending = regex_parse(arena, STR("\\n?\\Z")).root;
+    substitution->groups++;
     substitution->regex =
-        regex_sequence(arena, REGEXES(body, regex_group(arena, ending, ++substitution->groups)));
+        regex_sequence(arena, REGEXES(body, regex_group(arena, ending, substitution->groups)));
     text_printf(&substitution->template, "\\%zu", substitution->groups);
 }
 

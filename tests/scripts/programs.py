@@ -4,3 +4,23 @@ print(first.head(3), first.unique()[:2], first.str.lower().dtype, first.apply(la
 print(first.dtype == object, pd.api.types.is_string_dtype(first), pd.concat([first, customers.name]).dtype)
 print(customers.groupby(first).size().index.dtype, first.value_counts().reset_index().dtypes)
 print(customers.assign(first=first).select_dtypes("str").columns.tolist())
+
+# %% margins_beside_periods_and_zones
+month = orders.ordered_at.dt.to_period("Q")
+table = pd.crosstab(month, orders.status, margins=True, margins_name="Total")
+print(table, table.index.tolist(), table.loc[pd.Period("2023Q2"), "Total"])
+day = orders.ordered_at.dt.tz_localize("Asia/Tokyo").dt.floor("D").head(3)
+print(pd.concat([day, pd.Series(["none"])]).tolist())
+
+# %% ranks_along_rows
+wide = orders.pivot_table(index="channel", columns="status", values="quantity", aggfunc="max")
+wide.iloc[0, 1] = np.nan
+print(wide.rank(axis=1), wide.rank(axis=1, method="first", ascending=False, na_option="bottom"))
+result = orders[["quantity", "price", "discount"]].rank(axis=1, method="dense", pct=True).head(20)
+
+# %% products_of_tables
+marks = orders[["quantity", "product_id"]].gt(4).astype(int)
+print(marks.T.dot(marks))
+weights = pd.DataFrame({"a": [1.0, 2.0], "b": [0.5, -1.0]}, index=["product_id", "quantity"])
+print((marks @ weights).head(), marks.quantity.dot(marks), marks.head(3).dot(weights.to_numpy()))
+print(weights.to_numpy() @ weights.to_numpy(), np.array([1, 2]) @ weights.to_numpy())

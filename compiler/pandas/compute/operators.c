@@ -91,10 +91,43 @@ static Value *round_method(Vm *vm, const Call *call) {
     return decimals ? frame_result(vm, frame_map(vm, self_frame(call), round_column, decimals)) : NULL;
 }
 
+// A column of the product for each column of `right`.
+static Value *multiply_by_table(Vm *vm, Value *left, const Frame *right) {
+    const Frame *first = as_frame(left) ? as_frame(left) : vector_of(vm, left);
+    Cols cols = {0};
+    const Frame *product = NULL;
+    bool are_labelled = is_dataframe(&right->base) && first && (is_dataframe(left) || is_series(left));
+    for (size_t i = 0; first && i < right->columns.count; i++) {
+        Col col = right->columns.items[i];
+        col.label = is_dataframe(&right->base) ? col.label : py_int(vm, (int64_t)i);
+        Frame *column = frame_with(vm, right, are_labelled ? &series_class : &array_class, COLS(col));
+        Value *part = frame_dot(vm, left, &column->base);
+        if (!part)
+            return NULL;
+        product = product ? product : as_frame(part);
+        PUSH(vm->heap, cols,
+             col_labelled(product ? frame_align(vm, product, part) : col_of_value(vm, part), col.label));
+    }
+    if (!first || cols.count == 0)
+        return py_refuse(vm, "a matrix product with no columns");
+    bool has_labels = is_dataframe(&right->base);
+    if (product)
+        return frame_result(
+            vm,
+            frame_with(vm, product, has_labels || is_dataframe(left) ? &frame_class : &matrix_class, cols));
+    const Frame *sums = frame_by_column(vm, right, cols);
+    if (!sums)
+        return NULL;
+    Col col = col_labelled(sums->columns.items[0], first->columns.items[0].label);
+    return frame_result(vm, frame_with(vm, sums, has_labels ? &series_class : &array_class, COLS(col)));
+}
+
 Value *frame_dot(Vm *vm, Value *left, Value *right) {
     const Frame *first = as_frame(left) ? as_frame(left) : vector_of(vm, left);
-    if (!first || (as_frame(right) && frame_is_table(as_frame(right))))
-        return py_refuse(vm, "a matrix product whose second operand has two dimensions");
+    if (!first)
+        return NULL;
+    if (as_frame(right) && frame_is_table(as_frame(right)))
+        return multiply_by_table(vm, left, as_frame(right));
     Frame *terms = as_frame(py_binary(vm, PY_MULTIPLY, (Value *)&first->base, right));
     if (!terms)
         return NULL;

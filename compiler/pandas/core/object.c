@@ -1,16 +1,21 @@
 #include "compiler/pandas/core/object.h"
 
 #include "compiler/base/number.h"
+#include "compiler/pandas/compute/dtypes.h"
 #include "compiler/pandas/time/time.h"
 
 #include <string.h>
 
 // One for each ObjectTag.
-static const char letters[] = "bifstduhc";
+static const char letters[] = "bifstduhcp";
 
 enum {
-    HANDLE_DIGITS = 9
+    HANDLE_DIGITS = 9,
+    TIME_DIGITS = 19,
 };
+
+// Gives every time that many digits.
+static const int64_t TIME_BIAS = 2000000000000000000;
 
 typedef struct Handles {
     Values values;
@@ -70,6 +75,15 @@ Col object_of_value(Vm *vm, Value *value) {
     return tagged(vm, (Col){0}, TAG_HANDLE, ir_text(vm->ir, text_str(&cell)));
 }
 
+static Col wrap_time(Vm *vm, Col col) {
+    Ir *ir = vm->ir;
+    int64_t handle = handle_of(vm, py_cstr(vm, dtype_name(vm, col.dtype)));
+    const Expr *dtype =
+        ir_text(ir, str_of(arena_printf(vm->heap, "%0*lld", HANDLE_DIGITS, (long long)handle)));
+    const Expr *digits = IR(ir, TO_TEXT, IR(ir, ADD, IR(ir, TO_MICROS, col.expr), ir_int(ir, TIME_BIAS)));
+    return tagged(vm, col, TAG_TIME, IR(ir, CONCAT, dtype, digits, time_text(vm, NULL, col).expr));
+}
+
 Col object_wrap(Vm *vm, Col col) {
     Ir *ir = vm->ir;
     col = col_settle(vm, col_plain(col));
@@ -92,6 +106,8 @@ Col object_wrap(Vm *vm, Col col) {
     if (kind == DT_DATE)
         return tagged(vm, col, TAG_DATE,
                       IR(ir, SUBSTRING, IR(ir, TO_TEXT, value), ir_int(ir, 0), ir_int(ir, 10)));
+    if (dtype_is_time(col.dtype))
+        return wrap_time(vm, col);
     Datum datum;
     if (value->varies) {
         refuse(vm->context, "mixing a column of %s with values of another type", dtype_name(vm, col.dtype));
@@ -125,6 +141,7 @@ static Col cell_of_tag(Vm *vm, ObjectTag tag, const Expr *text) {
     case TAG_DATE:
     case TAG_HANDLE:
     case TAG_CLOCK:
+    case TAG_TIME:
         break;
     }
     return (Col){0};
@@ -157,11 +174,17 @@ Value *object_value(Vm *vm, Str cell) {
     case TAG_CLOCK:
         return py_call_method(vm, py_class(vm, &time_class), "fromisoformat", VALUES(py_str(vm, text)));
     case TAG_HANDLE:
+    case TAG_TIME:
         break;
     }
     const Handles *handles = vm_state(vm, letters, sizeof *handles);
     number_parse_int(str_slice(text, 0, HANDLE_DIGITS), &integer);
-    return handles->values.items[integer];
+    Value *held = handles->values.items[integer];
+    Dtype dtype;
+    if (tag == TAG_HANDLE)
+        return held;
+    number_parse_int(str_slice(text, HANDLE_DIGITS, HANDLE_DIGITS + TIME_DIGITS), &integer);
+    return dtype_parse(vm, held, &dtype) ? time_value(vm, integer - TIME_BIAS, dtype) : NULL;
 }
 
 // Undoes `tagged`; the result has no expression if this is not its work.
@@ -208,6 +231,8 @@ Col object_text(Vm *vm, const Frame *frame, Col col) {
     Ir *ir = vm->ir;
     const Expr *text = ir_if(ir, object_has_tag(vm, col, TAG_HANDLE),
                              text_from(ir, col.expr, 1 + HANDLE_DIGITS), text_from(ir, col.expr, 1));
+    text = ir_if(ir, object_has_tag(vm, col, TAG_TIME),
+                 text_from(ir, col.expr, 1 + HANDLE_DIGITS + TIME_DIGITS), text);
     if (col.dtype.tags & 1U << TAG_TIMEDELTA)
         text = IR(ir, COALESCE, time_text(vm, frame, object_cells(vm, col, TAG_TIMEDELTA)).expr, text);
     return col_computed(col, text);

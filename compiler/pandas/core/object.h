@@ -17,6 +17,7 @@ typedef enum ObjectTag {
     TAG_TIMEDELTA, // holds microseconds in place of its `str`
     TAG_HANDLE,
     TAG_CLOCK, // a `datetime.time`; its text sorts as it does
+    TAG_TIME,  // a period, or a time in a zone: a handle on its dtype, its microseconds, and then its `str`
 } ObjectTag;
 
 // Any column as a DT_OBJECT.
@@ -33,7 +34,7 @@ Col object_unwrap(Vm *vm, Col col);
 Col object_as_number(Vm *vm, Col col);
 // Whether each cell is of that kind.
 const Expr *object_has_tag(Vm *vm, Col col, ObjectTag tag);
-// The cells of that kind, with its dtype; missing elsewhere. Not for TAG_DATETIME, TAG_DATE, TAG_CLOCK or
-// TAG_HANDLE.
+// The cells of that kind, with its dtype; missing elsewhere. Not for TAG_DATETIME, TAG_DATE, or TAG_HANDLE
+// and those after it.
 Col object_cells(Vm *vm, Col col, ObjectTag tag);
 Col object_text(Vm *vm, const Frame *frame, Col col);

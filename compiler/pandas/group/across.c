@@ -22,14 +22,36 @@ Frame *frame_cells(Vm *vm, const Frame *frame) {
                         (Col){NULL, ir_call(ir, OP_CHOOSE, choices), cells->columns.items[0].dtype});
 }
 
-static Col reduce_as_group(Vm *vm, const Frame *frame, Reduction reduction) {
+// A Series that stands for each row's cells.
+static Frame *each_row(Vm *vm, const Frame *frame) {
     Frame *cells = frame_cells(vm, frame);
-    Frame *each = frame_per_group(vm, cells, cols_exprs(vm, cells->index));
-    Col result = col_reduce(vm, each, each->columns.items[0], reduction);
+    return frame_per_group(vm, cells, cols_exprs(vm, cells->index));
+}
+
+// A reduction of `each`, as a column of the frame.
+static Col back_in_rows(Vm *vm, const Frame *frame, const Frame *each, Col reduced) {
     Exprs sought = frame->partition;
     sought.capacity = 0;
     PUSH(vm->heap, sought, frame_position(vm, frame));
-    return col_with(result, ir_substitute(vm->ir, result.expr, each->partition, sought));
+    return col_with(reduced, ir_substitute(vm->ir, reduced.expr, each->partition, sought));
+}
+
+static Col reduce_as_group(Vm *vm, const Frame *frame, Reduction reduction) {
+    Frame *each = each_row(vm, frame);
+    return back_in_rows(vm, frame, each, col_reduce(vm, each, each->columns.items[0], reduction));
+}
+
+Frame *frame_map_across(Vm *vm, const Frame *frame, ColFunction function, const void *user) {
+    Frame *each = each_row(vm, frame);
+    Frame *result = frame_copy(vm, frame);
+    Col mapped = function(vm, each, each->columns.items[0], user);
+    const Expr *place = each->order.items[each->order.count - 1].value;
+    for (size_t i = 0; i < result->columns.count; i++) {
+        Fold cell = {FOLD_FIRST, EXPRS(mapped.expr), IR(vm->ir, EQUAL, place, ir_int(vm->ir, (int64_t)i))};
+        Col col = back_in_rows(vm, frame, each, col_with(mapped, frame_reduce(vm, each, cell)));
+        result->columns.items[i] = col_labelled(col, frame->columns.items[i].label);
+    }
+    return py_failed(vm) ? NULL : result;
 }
 
 // From left to right, as NumPy adds a short row.

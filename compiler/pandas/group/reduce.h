@@ -41,6 +41,8 @@ Col col_statistic(Vm *vm, const Frame *frame, Col col, Reduction reduction);
 Col frame_reduce_across(Vm *vm, const Frame *frame, Reduction reduction);
 // A Series with a row for each cell, row after row, indexed by its row's position.
 Frame *frame_cells(Vm *vm, const Frame *frame);
+// `frame_map` along each row, for a function that is right for each group.
+Frame *frame_map_across(Vm *vm, const Frame *frame, ColFunction function, const void *user);
 
 typedef enum Axis {
     AXIS_ROWS,

@@ -45,7 +45,8 @@ static void add_dtype_counts(Vm *vm, Text *out, Cols columns) {
     Strs names = {0};
     for (size_t i = 0; i < columns.count; i++)
         PUSH(vm->heap, names, str_of(dtype_name(vm, columns.items[i].dtype)));
-    qsort(names.items, names.count, sizeof(Str), compare_names);
+    if (names.items)
+        qsort(names.items, names.count, sizeof(Str), compare_names);
     text_add(out, "\ndtypes: ");
     for (size_t start = 0, end = 0; start < names.count; start = end) {
         while (end < names.count && str_equal(names.items[start], names.items[end]))

@@ -72,7 +72,8 @@ bool write_add_column(Vm *vm, Write *write, const Frame *frame, Col col) {
                         STR_ARGS(write->table.name));
     }
     col = object_as_number(vm, col_plain(col));
-    if (col.dtype.kind == DT_PERIOD || (col.dtype.kind == DT_OBJECT && col.dtype.tags & (1U << TAG_HANDLE))) {
+    if (col.dtype.kind == DT_PERIOD ||
+        (col.dtype.kind == DT_OBJECT && col.dtype.tags & (1U << TAG_HANDLE | 1U << TAG_TIME))) {
         refuse(vm->context, "writing the column \"%s\", whose values have no SQL type", name.bytes);
         return context_hint(vm->context, "convert it first, as with astype(str)");
     }

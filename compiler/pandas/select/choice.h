@@ -35,8 +35,8 @@ Frame *chosen_columns(Vm *vm, const Frame *frame, const ColumnChoice *choice);
 // The result of reading both: a frame, a Series or a scalar. `frame` is the whole, with the chosen columns.
 Value *chosen_rows(Vm *vm, const Frame *frame, const RowChoice *choice);
 
-// `frame.loc[rows, columns]` and `frame.iloc[...]`. `columns` is NULL for all.
-Value *frame_select(Vm *vm, const Frame *frame, Value *rows, Value *columns, KeyKind kind);
+// `frame.loc[rows, columns]` and `frame.iloc[...]`. `column_key` is NULL for all.
+Value *frame_select(Vm *vm, const Frame *frame, Value *row_key, Value *column_key, KeyKind kind);
 bool frame_assign(Vm *vm, Frame *frame, Value *rows, Value *columns, KeyKind kind, Value *value);
 // `frame[label] = value`, on a copy.
 bool frame_assign_column(Vm *vm, Frame *frame, Value *label, Value *value);

@@ -13,7 +13,7 @@ Col text_python_method(Vm *vm, const Frame *frame, Col col, Str name, const Argu
 // position is out of range.
 Col text_subscript(Vm *vm, Col col, Value *key);
 // `format(value, spec)`, for booleans, numbers and text.
-Col text_format(Vm *vm, const Frame *frame, Col col, Str spec);
+Col text_format(Vm *vm, const Frame *frame, Col col, Str source);
 
 typedef enum Anchoring {
     ANCHOR_NOWHERE, // `re.search`

@@ -2,6 +2,7 @@
 #include "compiler/pandas/compute/compute.h"
 #include "compiler/pandas/core/invoke.h"
 #include "compiler/pandas/core/object.h"
+#include "compiler/pandas/group/reduce.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/pandas/time/frequency.h"
 #include "compiler/pandas/window/window.h"
@@ -164,7 +165,11 @@ static Value *rank(Vm *vm, const Call *call) {
         frame =
             frame_call(vm, frame, "select_dtypes",
                        VALUES(py_list(vm, VALUES(py_cstr(vm, "number"), py_cstr(vm, "bool")))), NO_KEYWORDS);
-    return frame_result(vm, frame_map(vm, frame, ranked, call));
+    if (arg_int(call, "axis") && !is_dataframe(call->self))
+        return py_raise(vm, "ValueError", "No axis named 1 for object type Series");
+    return frame ? frame_result(
+                       vm, (arg_int(call, "axis") ? frame_map_across : frame_map)(vm, frame, ranked, call))
+                 : NULL;
 }
 
 #define RUNNING "axis: axis = None, skipna: bool = True"
@@ -182,7 +187,7 @@ const Method shift_methods[] = {
     {"cumsum", "axis: refused = None, skipna: bool = False", cumulative, ON_ARRAY | PER_GROUP, FOLD_SUM},
     {"cumprod", "axis: refused = None, skipna: bool = False", cumulative, ON_ARRAY | PER_GROUP, FOLD_PRODUCT},
     {"rank",
-     "axis: refused = 0, method: average|min|max|first|dense = 'average', numeric_only: bool = False, "
+     "axis: axis = 0, method: average|min|max|first|dense = 'average', numeric_only: bool = False, "
      "na_option: keep|top|bottom = 'keep', ascending: bool = True, pct: bool = False",
      rank, ON_BOTH | PER_GROUP},
     {0},

@@ -46,7 +46,8 @@ static void add_operands(Text *out, const Option *option) {
 static void add_usage(Text *out, const ArgumentParser *parser) {
     text_printf(out, "usage: %s [-h]", parser->program);
     for (size_t i = 0; i < 2 * parser->options.count; i++) {
-        const Option *option = &parser->options.items[i % parser->options.count];
+        const Option *option =
+            &parser->options.items[i < parser->options.count ? i : i - parser->options.count];
         bool flagged = option->flags.count > 0;
         if (flagged != (i < parser->options.count))
             continue;

@@ -61,7 +61,7 @@ static Value *dedent(Vm *vm, const Call *call) {
     Str margin = {0};
     for (const char *line = arg_str(call, "text").bytes; *line; line = line_after(line)) {
         margin = margin.bytes || is_blank(line) ? margin : (Str){line, strspn(line, " \t")};
-        while (!is_blank(line) && strncmp(line, margin.bytes, margin.length) != 0)
+        while (margin.bytes && !is_blank(line) && strncmp(line, margin.bytes, margin.length) != 0)
             margin.length--;
     }
     Text out = {vm->heap};
