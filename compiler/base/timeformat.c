@@ -380,7 +380,7 @@ static TimeParse finish(Scan *scan, ParsedTime *parsed) {
         civil.hour = civil.hour % 12 + (scan->afternoon ? 12 : 0);
     if (civil.year < 1 || civil.month < 1 || civil.month > 12 || civil.day < 1 ||
         civil.day > calendar_days_in_month(civil.year, civil.month) || civil.hour > 23 || civil.minute > 59 ||
-        civil.second > 59)
+        civil.second > (scan->fraction_digits == PANDAS_FRACTION_DIGITS ? 61 : 59))
         return TIME_OUT_OF_RANGE;
     int64_t wall = calendar_micros(civil);
     int64_t clock = floor_mod(wall, MICROS_PER_DAY);

@@ -51,7 +51,7 @@ enum {
 };
 
 // As `datetime.strptime`. "%f" takes up to `fraction_digits` digits: 6 in Python, and more in pandas, whose
-// "%z" also does without minutes.
+// "%z" also does without minutes, and whose "%S" runs on into the next minute.
 TimeParse timeformat_parse(Str format, Str text, int fraction_digits, ParsedTime *parsed);
 // As `datetime.fromisoformat`, for calendar dates: "2024-03-01", "20240301T0630", "2024-03-01 06:30:00.5Z".
 TimeParse timeformat_parse_iso(Str text, ParsedTime *parsed);

@@ -35,6 +35,8 @@ typedef enum Part {
     PART_YEAR,
     PART_MONTH,
     PART_DAY,
+    PART_WEEK,
+    PART_WEEKDAY,
     PART_DAY_OF_YEAR,
     PART_HOUR,
     PART_HALF_DAY,
@@ -67,6 +69,12 @@ static const Directive directives[] = {
      MONTH_NUMBER},
     {'d', PART_DAY, "3[01]|[12][0-9]|[ 0]?[1-9]", NUMBER},
     {'j', PART_DAY_OF_YEAR, "36[0-6]|3[0-5][0-9]|[12][0-9][0-9]|0?[1-9][0-9]|0?0?[1-9]", NUMBER " - 1"},
+    {'G', PART_YEAR, "[0-9]{4}", NUMBER},
+    {'V', PART_WEEK, "5[0-3]|[1-4][0-9]|0?[1-9]", NUMBER},
+    {'U', PART_WEEK, "5[0-3]|[0-4]?[0-9]", NUMBER},
+    {'W', PART_WEEK, "5[0-3]|[0-4]?[0-9]", NUMBER},
+    {'u', PART_WEEKDAY, "[1-7]", NUMBER},
+    {'w', PART_WEEKDAY, "[0-6]", NUMBER},
     {'H', PART_HOUR, "2[0-3]|[01]?[0-9]", NUMBER},
     {'I', PART_HOUR, "1[0-2]|0?[1-9]", NUMBER " % 12"},
     {'p', PART_HALF_DAY, "am|pm", "CASE lower($0) WHEN 'pm' THEN 12 ELSE 0 END"},
@@ -120,6 +128,29 @@ static bool add_format(Reading *reading, Str format) {
     return true;
 }
 
+// `weekday` is 1 on Monday, and 0 or 7 on Sunday. Week 1 starts on the year's first Sunday for %U, on its
+// first Monday for %W, and on the Monday before 4 January for %V.
+static const Sql *day_by_week(Writer *writer, char letter, const Sql *new_year, const Sql *week,
+                              const Sql *weekday) {
+    const char *days_before = letter == 'U' ? "$0 % 7" : "($0 + 6) % 7";
+    const Sql *first =
+        SQL(writer, days_before, SQL(writer, "CAST(extract(ISODOW FROM $0) AS INTEGER)", new_year));
+    const Sql *start = SQL(writer,
+                           letter == 'V' ? "7 * $1 - 4 - ($0 + 3) % 7"
+                                         : "CASE WHEN $1 = 0 THEN 0 - $0 ELSE (7 - $0) % 7 + 7 * $1 - 7 END",
+                           first, week);
+    return SQL(writer, "$0 + ($1 + $2) * INTERVAL '1 day'", new_year, start,
+               SQL(writer, days_before, weekday));
+}
+
+static bool is_exact(const Directive *const *used) {
+    bool has_day = used[PART_MONTH] || used[PART_DAY];
+    if (used[PART_WEEK] && (!used[PART_WEEKDAY] || used[PART_DAY_OF_YEAR] || has_day))
+        return false;
+    return used[PART_DAY_OF_YEAR] ? !has_day
+                                  : has_day || used[PART_YEAR] || used[PART_HOUR] || used[PART_MINUTE];
+}
+
 const Sql *ansi_parse_time(const Call *call, GroupFunction *group_of) {
     static const char *const units[PART_COUNT] = {
         [PART_DAY_OF_YEAR] = "$0 + $1 * INTERVAL '1 day'",
@@ -134,9 +165,7 @@ const Sql *ansi_parse_time(const Call *call, GroupFunction *group_of) {
     Reading reading = {{writer->arena}};
     text_add(&reading.regex, "(?i)^");
     const Directive **used = reading.directives;
-    if (!format || !add_format(&reading, format->text) ||
-        !(used[PART_YEAR] || used[PART_MONTH] || used[PART_DAY] || used[PART_HOUR] || used[PART_MINUTE]) ||
-        (used[PART_DAY_OF_YEAR] && (used[PART_MONTH] || used[PART_DAY])))
+    if (!format || !add_format(&reading, format->text) || !is_exact(used))
         return sql_decline(writer, "the time format has no exact form in SQL");
     if (!used[PART_HOUR] || used[PART_HOUR]->letter != 'I')
         used[PART_HALF_DAY] = NULL;
@@ -150,6 +179,8 @@ const Sql *ansi_parse_time(const Call *call, GroupFunction *group_of) {
         parts[part] = used[part] ? SQL(writer, used[part]->value, group_of(call, pattern, number)) : number;
     }
     const Sql *time = make_date(writer, parts[PART_YEAR], parts[PART_MONTH], parts[PART_DAY]);
+    if (used[PART_WEEK])
+        time = day_by_week(writer, used[PART_WEEK]->letter, time, parts[PART_WEEK], parts[PART_WEEKDAY]);
     for (Part part = PART_DAY_OF_YEAR; part < PART_COUNT; part++)
         time = used[part] ? SQL(writer, units[part], time, parts[part]) : time;
     return time;

@@ -24,7 +24,26 @@ Value *traced_known(Vm *vm, Col col) {
     return scalar_native(vm, col);
 }
 
+// Values that only the evaluator holds, such as offsets, are few, and each takes a path of its own.
+static Value *narrow_handle(Vm *vm, Col col) {
+    const Frame *rows = frame_new(vm, trace_frame(vm)->rows, (Order){0});
+    Values cells = {0};
+    if (!frame_distinct_labels(vm, rows, COLS(col_of(col.expr)), false, &cells))
+        return NULL;
+    for (size_t i = 0; i < cells.count; i++) {
+        bool is_it = i + 1 == cells.count;
+        if (!is_it &&
+            !trace_decide(vm, IR(vm->ir, EQUAL, col.expr, ir_text(vm->ir, text_of(cells.items[i]))), &is_it))
+            return NULL;
+        if (is_it)
+            return object_value(vm, text_of(cells.items[i]));
+    }
+    return py_refuse(vm, "computing on an empty column of Python objects");
+}
+
 static Value *narrow_object(Vm *vm, Col col) {
+    if (col.dtype.tags == 1U << TAG_HANDLE && trace_frame(vm))
+        return narrow_handle(vm, col);
     const ObjectTag tags[] = {TAG_STR, TAG_INT, TAG_FLOAT, TAG_BOOL, TAG_TIMEDELTA};
     unsigned left = col.dtype.tags;
     for (size_t i = 0; i < COUNT_OF(tags); i++) {

@@ -2,6 +2,7 @@
 #include "compiler/pandas/apply/traced.h"
 #include "compiler/pandas/core/invoke.h"
 #include "compiler/pandas/time/time.h"
+#include "compiler/python/modules/modules.h"
 
 #include <string.h>
 
@@ -75,11 +76,10 @@ static Value *replace(Vm *vm, const Call *call) {
     return from_parts(vm, call, col.expr, col.dtype);
 }
 
-static Value *iso_calendar(Vm *vm, Value *self, Col col) {
-    Value *sample = py_call_method(vm, traced_sample(vm, as_scalar(self)), "isocalendar", NO_VALUES);
+static Value *iso_calendar(Vm *vm, Col col) {
     Values parts = VALUES(number_by_format(vm, col, "%G"), number_by_format(vm, col, "%V"),
                           number_by_format(vm, col, "%u"));
-    return py_call(vm, py_type_of(vm, sample), parts);
+    return py_failed(vm) ? NULL : py_record(vm, "datetime.IsoCalendarDate", "year week weekday", parts);
 }
 
 // The members that a single moment has and `.dt` lacks. NULL, perhaps with no error, for any other.
@@ -99,7 +99,7 @@ static Value *moment_member(Vm *vm, Value *self, Str name, const Arguments *argu
     if (names_include("week weekofyear isoweekday", name))
         return number_by_format(vm, col, name.bytes[0] == 'w' ? "%V" : "%u");
     if (str_is(name, "isocalendar"))
-        return iso_calendar(vm, self, col);
+        return iso_calendar(vm, col);
     if (str_is(name, "timestamp"))
         return traced_known(vm, col_of(IR(ir, DIVIDE, IR(ir, TO_MICROS, col.expr), ir_int(ir, 1000000))));
     if (!str_is(name, "isoformat"))

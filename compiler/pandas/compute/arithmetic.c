@@ -58,7 +58,7 @@ static Col compare(Vm *vm, Operator op, Col left, Col right) {
     bool mixes_dates =
         dtype_is_time(left.dtype) && dtype_is_time(right.dtype) && left.dtype.kind != right.dtype.kind;
     bool comparable = (orders || !mixes_dates) && cols_make_comparable(vm, &left, &right);
-    bool are_clocks = (left.dtype.tags | right.dtype.tags) == 1U << TAG_CLOCK;
+    bool are_clocks = object_holds_clocks(left.dtype) && object_holds_clocks(right.dtype);
     if (orders &&
         (!comparable || (left.dtype.kind == DT_OBJECT && !are_clocks) || left.expr->type == TYPE_OPAQUE))
         return unsupported_operands(vm, op, left, right);

@@ -154,6 +154,10 @@ static const Expr *to_time(Cast cast) {
     bool is_moment = cast.to.kind == DT_DATETIME;
     if (!step) {
         bool is_array = cast.frame && cast.frame->base.cls == &array_class;
+        if (is_array && is_moment && time_unit_is_calendar(cast.to.unit) && !dtype_is_number(cast.col.dtype))
+            return time_to_period(vm, cast.frame, col_of(time_to_datetime(vm, cast.frame, cast.col).expr),
+                                  str_of(cast.to.unit))
+                .expr;
         if (is_array)
             return cannot_cast((Cast){vm, NULL, {.dtype = {DT_OBJECT}}, cast.to});
         fail(vm->context, is_moment ? "TypeError" : "ValueError",
@@ -168,7 +172,7 @@ static const Expr *to_time(Cast cast) {
         if (is_nanos)
             micros = unless(cast, micros,
                             IR(ir, NOT_EQUAL, IR(ir, MODULO, count, ir_int(ir, 1000)), ir_int(ir, 0)),
-                            (Complaint){"ValueError", "{} nanoseconds is finer than a microsecond"});
+                            (Complaint){NULL, "a time of {} nanoseconds, which is finer than a microsecond"});
         return is_moment ? IR(ir, FROM_MICROS, micros) : micros;
     }
     Col time = (is_moment ? time_to_datetime : time_to_timedelta)(vm, cast.frame, cast.col);
@@ -215,8 +219,7 @@ Col col_cast(Vm *vm, const Frame *frame, Col col, Dtype dtype) {
     case DT_TIMEDELTA:
         return (Col){col.label, to_time(cast), dtype};
     case DT_PERIOD:
-        return col_labelled(time_to_period(vm, time_to_datetime(vm, frame, cast.col), str_of(dtype.unit)),
-                            col.label);
+        return col_labelled(time_to_period(vm, frame, cast.col, str_of(dtype.unit)), col.label);
     case DT_CATEGORY:
     case DT_RAW:
     case DT_DATE:

@@ -2,6 +2,7 @@
 #include "compiler/pandas/compute/dtypes.h"
 #include "compiler/pandas/core/object.h"
 #include "compiler/pandas/registry.h"
+#include "compiler/python/modules/datetime.h"
 #include "compiler/python/slots.h"
 
 typedef struct DtypeValue {
@@ -80,7 +81,7 @@ static bool parse_time(Vm *vm, Str name, Dtype *dtype) {
     ptrdiff_t comma = str_find(inside, STR(","), 0);
     if (comma >= 0) {
         size_t start = (size_t)comma + 1 + (inside.bytes[comma + 1] == ' ');
-        dtype->zone = str_copy(vm->heap, str_slice(inside, start, inside.length)).bytes;
+        dtype->zone = py_zone_name(vm, py_str(vm, str_slice(inside, start, inside.length)));
         inside.length = (size_t)comma;
     }
     dtype->unit = str_is(inside, "us") ? NULL : str_copy(vm->heap, inside).bytes;

@@ -108,7 +108,7 @@ const Expr *col_sort_value(Vm *vm, Col col) {
     if (col.dtype.kind == DT_CATEGORY && !col.dtype.categories->source)
         return col_codes(vm, col);
     col = object_unwrap(vm, col_plain(col));
-    if (col.dtype.kind == DT_OBJECT || col.expr->type == TYPE_OPAQUE) {
+    if ((col.dtype.kind == DT_OBJECT && !object_holds_clocks(col.dtype)) || col.expr->type == TYPE_OPAQUE) {
         refuse(vm->context, "sorting or grouping a column of mixed or unknown types");
         context_hint(vm->context, "convert it first, as with astype(str)");
     }

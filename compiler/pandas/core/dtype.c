@@ -39,7 +39,8 @@ const char *dtype_name(Vm *vm, Dtype dtype) {
         return dtype.masked ? "string" : dtype.tags ? "object" : "str";
     case DT_DATETIME:
         if (dtype.zone)
-            return arena_printf(vm->heap, "datetime64[%s, %s]", unit, dtype.zone);
+            return arena_printf(vm->heap, "datetime64[%s, %s%s]", unit,
+                                *dtype.zone == '+' || *dtype.zone == '-' ? "UTC" : "", dtype.zone);
         return arena_printf(vm->heap, "datetime64[%s]", unit);
     case DT_TIMEDELTA:
         return arena_printf(vm->heap, "timedelta64[%s]", unit);

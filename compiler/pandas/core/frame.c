@@ -1,6 +1,8 @@
 // Making and copying frame handles, and finding their columns by label.
 #include "compiler/pandas/core/frame.h"
 
+#include "compiler/pandas/time/time.h"
+
 const Class accessor_class = {"accessor", "pandas"};
 
 Frame *as_frame(const Value *value) {
@@ -34,7 +36,15 @@ Frame *self_frame(const Call *call) {
     return value_is(call->self, &accessor_class) ? ((Accessor *)call->self)->frame : (Frame *)call->self;
 }
 
+// pandas holds in seconds what NumPy holds in days or more.
+static void hold_in_seconds(Col *col) {
+    if (col->dtype.kind != DT_PERIOD && time_unit_is_calendar(col->dtype.unit))
+        col->dtype.unit = "s";
+}
+
 Value *frame_result(Vm *vm, Frame *frame) {
+    for (size_t i = 0; frame && frame->base.cls != &array_class && i < frame->columns.count; i++)
+        hold_in_seconds(&frame->columns.items[i]);
     return frame && !py_failed(vm) ? &frame->base : NULL;
 }
 
@@ -232,6 +242,7 @@ ptrdiff_t frame_level(Vm *vm, const Frame *frame, Value *level) {
 
 void frame_put(Vm *vm, Frame *frame, Col col) {
     bool replaced = false;
+    hold_in_seconds(&col);
     for (size_t i = 0; i < frame->columns.count; i++) {
         if (labels_equal(vm, frame->columns.items[i].label, col.label)) {
             frame->columns.items[i] = col;

@@ -81,7 +81,7 @@ Col col_of_value(Vm *vm, Value *value) {
 static Value *missing_value(Vm *vm, Dtype dtype) {
     if (dtype.masked)
         return pandas_na(vm);
-    if (dtype_is_time(dtype))
+    if (dtype_is_time(dtype) || object_holds_clocks(dtype))
         return pandas_nat(vm);
     return py_float(vm, NAN);
 }

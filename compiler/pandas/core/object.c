@@ -65,6 +65,10 @@ Col object_of_clocks(Vm *vm, Col like, const Expr *text) {
     return tagged(vm, like, TAG_CLOCK, text);
 }
 
+bool object_holds_clocks(Dtype dtype) {
+    return dtype.kind == DT_OBJECT && dtype.tags == 1U << TAG_CLOCK;
+}
+
 Col object_of_value(Vm *vm, Value *value) {
     Text cell = {vm->heap};
     if (value->cls == &time_class && py_add_str(vm, &cell, value))

@@ -24,6 +24,7 @@ typedef enum ObjectTag {
 Col object_wrap(Vm *vm, Col col);
 // Times of day, from their `str`.
 Col object_of_clocks(Vm *vm, Col like, const Expr *text);
+bool object_holds_clocks(Dtype dtype);
 // A constant that holds any value.
 Col object_of_value(Vm *vm, Value *value);
 Value *object_value(Vm *vm, Str cell);

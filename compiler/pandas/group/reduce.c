@@ -182,7 +182,7 @@ static const Expr *first_by(Vm *vm, const Frame *frame, Col col, bool greatest, 
 
 static Col extreme(Vm *vm, const Frame *frame, Col col, ReductionKind kind) {
     bool greatest = kind == REDUCE_MAX;
-    if (col.dtype.kind == DT_OBJECT || col.dtype.kind == DT_RAW)
+    if ((col.dtype.kind == DT_OBJECT && !object_holds_clocks(col.dtype)) || col.dtype.kind == DT_RAW)
         return cannot_reduce(vm, col, kind);
     if (col.dtype.kind != DT_CATEGORY)
         return col_with(col,

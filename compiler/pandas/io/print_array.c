@@ -1,6 +1,7 @@
 // NumPy's arrays as text.
 #include "compiler/pandas/io/display.h"
 #include "compiler/pandas/io/options.h"
+#include "compiler/pandas/time/time.h"
 #include "compiler/python/modules/datetime.h"
 
 #include <math.h>
@@ -76,6 +77,12 @@ static Str datetime_item(Vm *vm, const Value *value, Dtype dtype) {
         return STR("'NaT'");
     Str unit = str_of(dtype.unit ? dtype.unit : "us");
     Civil civil = calendar_civil(((const Moment *)value)->micros);
+    if (time_unit_is_calendar(dtype.unit))
+        return layout_printf(vm, "'%.*s'",
+                             str_is(unit, "D")   ? 10
+                             : str_is(unit, "M") ? 7
+                                                 : 4,
+                             layout_printf(vm, "%04d-%02d-%02d", civil.year, civil.month, civil.day).bytes);
     Str fraction = layout_printf(vm, ".%06d000", civil.microsecond);
     fraction.length = str_is(unit, "s") ? 0 : str_is(unit, "ms") ? 4 : str_is(unit, "us") ? 7 : 10;
     return layout_printf(vm, "'%04d-%02d-%02dT%02d:%02d:%02d%.*s'", civil.year, civil.month, civil.day,

@@ -71,9 +71,7 @@ static bool choose_listed(Vm *vm, const Frame *frame, Cols own, const Frame *wan
     for (size_t i = 0; i < own.count; i++) {
         Col a = wanted->columns.items[i];
         Col b = own.items[i];
-        if (dtype_is_time(b.dtype) && a.dtype.kind == DT_STR)
-            return refuse(vm->context, "a list of dates spelled as text") ||
-                   context_hint(vm->context, "pass it through pd.to_datetime");
+        a = dtype_is_time(b.dtype) ? time_coerce(vm, a, b.dtype) : a;
         PUSH(vm->heap, sought, a);
         bool comparable = cols_make_comparable(vm, &a, &b);
         PUSH(vm->heap, left, comparable ? a.expr : ir_int(ir, 0));
@@ -264,6 +262,24 @@ static int64_t find_literal_row(Vm *vm, const Frame *frame, Value *key) {
     return found;
 }
 
+// pandas takes a partial date for one label if no label is finer than it. Otherwise it raises for one that
+// lies beyond the ends of a sorted index.
+static bool names_one_label(Vm *vm, const Frame *frame, Col level, Value *text, const Expr *first,
+                            const Expr *past) {
+    Ir *ir = vm->ir;
+    const Frame *whole = &(Frame){.rows = frame->rows};
+    const Expr *is_beyond = IR(ir, OR, IR(ir, LESS, REDUCE(vm, whole, MAX, level.expr), first),
+                               IR(ir, GREATER_EQUAL, REDUCE(vm, whole, MIN, level.expr), past));
+    const Expr *is_finer = time_is_finer(vm, level, text_of(text));
+    bool holds = false;
+    if (is_finer && ask_bool(vm, frame_any(vm, whole, is_finer), &holds) && !holds)
+        return true;
+    if (frame->index.count == 1 && !frame->grouping && ask_bool(vm, ir_is_true(ir, is_beyond), &holds) &&
+        holds && ask_bool(vm, labels_are_monotonic(vm, frame, COLS(level), false), &holds) && holds)
+        exception_raise_key(vm, text);
+    return false;
+}
+
 // `key` has a part for each of the leading levels: a label, a slice or a list.
 static bool choose_by_levels(Vm *vm, const Frame *frame, Value *key, bool may_add, RowChoice *choice) {
     Ir *ir = vm->ir;
@@ -272,6 +288,7 @@ static bool choose_by_levels(Vm *vm, const Frame *frame, Value *key, bool may_ad
         return fail(vm->context, "pandas.errors.IndexingError", "Too many indexers");
     Exprs conditions = {0};
     size_t exact = 0;
+    bool keeps_frequency = py_is_slice(key);
     for (size_t i = 0; i < parts.count; i++) {
         Value *part = parts.items[i];
         Col level = frame->index.items[i];
@@ -285,24 +302,20 @@ static bool choose_by_levels(Vm *vm, const Frame *frame, Value *key, bool may_ad
                    context_hint(vm->context, "use index.get_level_values(...).isin(...)");
         } else if (dtype_is_time(level.dtype) && py_is_str(part) &&
                    time_partial_range(vm, text_of(part), level.dtype, &first, &past)) {
-            // pandas takes a day for one label if every label is a midnight.
             const Expr *inside =
                 IR(ir, AND, IR(ir, GREATER_EQUAL, level.expr, first), IR(ir, LESS, level.expr, past));
-            bool is_day = IR(ir, SUBTRACT, IR(ir, TO_MICROS, past), IR(ir, TO_MICROS, first)) ==
-                          ir_int(ir, MICROS_PER_DAY);
-            bool is_finer = true;
-            if (is_day)
-                ask_bool(
-                    vm, frame_any(vm, frame, IR(ir, NOT_EQUAL, level.expr, IR(ir, START_OF_DAY, level.expr))),
-                    &is_finer);
-            exact += !is_finer;
+            exact += names_one_label(vm, frame, level, part, first, past);
+            keeps_frequency = true;
             PUSH(vm->heap, conditions, ir_is_true(ir, inside));
         } else {
             PUSH(vm->heap, conditions, level_matches(vm, level, part));
             exact++;
         }
     }
-    if (!choose_where(vm, frame, ir_all(ir, conditions), choice) || exact < parts.count)
+    if (!choose_where(vm, frame, ir_all(ir, conditions), choice))
+        return false;
+    choice->frame->freq = keeps_frequency ? frame->freq : NULL;
+    if (exact < parts.count)
         return !py_failed(vm);
     choice->label = key;
     choice->literal_row = find_literal_row(vm, frame, key);

@@ -12,6 +12,11 @@ static bool is_moment(Col col) {
     return col.dtype.kind == DT_DATETIME || col.dtype.kind == DT_DATE;
 }
 
+static void refuse_months(Vm *vm, Dtype dtype) {
+    if (dtype.kind == DT_DATETIME && time_unit_is_calendar(dtype.unit) && *dtype.unit != 'D')
+        refuse(vm->context, "counting in an array of %s", dtype_name(vm, dtype));
+}
+
 static Value *offset_in(Vm *vm, Col col) {
     if (col.dtype.kind != DT_OBJECT || col.expr->kind != EXPR_CONSTANT || col.expr->constant.missing)
         return NULL;
@@ -28,6 +33,7 @@ static Col span_of(const Expr *micros, Col left, Col right) {
 static Col operate_on_moment(Vm *vm, Operator op, Col left, Col right) {
     Ir *ir = vm->ir;
     if (op == PY_SUBTRACT && right.dtype.kind == left.dtype.kind) {
+        refuse_months(vm, left.dtype);
         if (!left.dtype.zone != !right.dtype.zone)
             fail(vm->context, "TypeError", "Cannot subtract tz-naive and tz-aware datetime-like objects");
         return span_of(stamp_minus(ir, left.expr, right.expr), left, right);
@@ -166,6 +172,7 @@ Col time_as_integer(Vm *vm, Col col) {
     if (col.dtype.kind == DT_PERIOD)
         return col_computed(col, period_ordinal(vm, col));
     const Expr *micros = col.dtype.kind == DT_TIMEDELTA ? col.expr : stamp_micros(ir, col.expr);
+    refuse_months(vm, col.dtype);
     int64_t nanos = time_resolution_nanos(col.dtype.unit);
     return col_computed(col, nanos == 1 ? int_times(ir, micros, 1000) : int_over(ir, micros, nanos / 1000));
 }

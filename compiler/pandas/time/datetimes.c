@@ -47,7 +47,7 @@ static const Expr *parsed_with(Vm *vm, const Frame *frame, const Expr *text, Str
     const Expr *is_finer = IR(ir, AND, IR(ir, REGEX_SEARCH, text, ir_text(ir, STR("[.,][0-9]{6}0*[1-9]"))),
                               ir_is_known(ir, wall));
     return frame_check(vm, frame, wall, ir_only_if(ir, is_finer, text),
-                       (Complaint){"ValueError", "{} is finer than a microsecond"});
+                       (Complaint){NULL, "the time {}, which is finer than a microsecond"});
 }
 
 static Reading read_by_format(Vm *vm, const Frame *frame, const Expr *text, Str format) {
@@ -183,7 +183,7 @@ static Col from_count(Vm *vm, const Frame *frame, Col col, const Parsing *parsin
     const Expr *time =
         frame_check(vm, frame, stamp_of_micros(ir, ir_only_if(ir, is_inside, micros)),
                     ir_only_if(ir, IR(ir, NOT, is_inside), col.expr),
-                    (Complaint){"ValueError", "{} is a time outside the years 1 to 9999", "check the unit"});
+                    (Complaint){NULL, "the time {}, which is outside the years 1 to 9999", "check the unit"});
     return (Col){col.label, time, {DT_DATETIME, .unit = span.dtype.unit}};
 }
 
@@ -307,9 +307,9 @@ const Method datetime_functions[] = {
 static Col text_as_time(Vm *vm, const Frame *frame, Col text, Dtype like) {
     if (like.kind == DT_TIMEDELTA)
         return time_to_timedelta(vm, frame, text);
-    Col time = time_to_datetime(vm, frame, text);
     if (like.kind == DT_PERIOD)
-        return time_to_period(vm, time, str_of(like.unit));
+        return time_to_period(vm, frame, text, str_of(like.unit));
+    Col time = time_to_datetime(vm, frame, text);
     time.dtype.unit = like.unit;
     return time.dtype.zone ? time : time_from_wall(vm, frame, (Col){text.label, NULL, like}, time.expr);
 }
@@ -351,4 +351,13 @@ bool time_partial_range(Vm *vm, Str text, Dtype like, const Expr **first, const 
     // A period that is no shorter than the text's own is a single label.
     Frequency own = period_frequency_of(vm, like);
     return read.resolution.months > own.months || (own.micros && read.resolution.micros > own.micros);
+}
+
+const Expr *time_is_finer(Vm *vm, Col col, Str text) {
+    Ir *ir = vm->ir;
+    TimeText read;
+    if (col.dtype.kind != DT_DATETIME || !time_read_text(vm, text, false, &read) || !read.resolution.micros)
+        return NULL;
+    return IR(ir, NOT,
+              int_is(ir, int_modulo(ir, stamp_micros(ir, time_wall(vm, col)), read.resolution.micros), 0));
 }

@@ -50,6 +50,8 @@ static const char *anchor_name(Frequency frequency) {
 }
 
 static bool read_anchor(Str text, Frequency *frequency) {
+    if (frequency->kind == FREQ_SEMI_MONTH)
+        return str_is(text, "15");
     int first = frequency->kind == FREQ_WEEK ? 0 : 1;
     int last = frequency->kind == FREQ_WEEK ? 6 : frequency->months > 1 ? 12 : 0;
     for (frequency->anchor = first; frequency->anchor <= last; frequency->anchor++) {
@@ -120,6 +122,7 @@ const char *frequency_name(Vm *vm, Frequency frequency) {
         if (frequencies_share_a_name(names[i].frequency, frequency))
             text_add_str(&name, (Str){names[i].spellings, strcspn(names[i].spellings, " ")});
     }
+    text_add(&name, frequency.kind == FREQ_SEMI_MONTH ? "-15" : "");
     const char *anchor = anchor_name(frequency);
     if (anchor)
         text_printf(&name, "-%c%c%c", anchor[0], toupper(anchor[1]), toupper(anchor[2]));

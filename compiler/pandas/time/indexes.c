@@ -87,12 +87,10 @@ static Col index_values(Vm *vm, const Frame *frame, Col col, const void *user) {
             refuse(vm->context, "a PeriodIndex with no freq");
         return col;
     }
-    if (col.dtype.kind != DT_PERIOD || call->method->variant != DT_PERIOD)
-        col = time_to_datetime(vm, frame, col);
     if (call->method->variant == DT_PERIOD)
-        return period_frequency(vm, arg(call, "freq"), &frequency)
-                   ? time_to_period(vm, col, str_of(frequency_name(vm, frequency)))
-                   : col;
+        return period_frequency(vm, arg(call, "freq"), &frequency) ? period_of_col(vm, frame, col, frequency)
+                                                                   : col;
+    col = time_to_datetime(vm, frame, col);
     if (!arg(call, "tz"))
         return col;
     return (col.dtype.zone ? time_convert_by_call : time_localize_by_call)(vm, frame, col, call);

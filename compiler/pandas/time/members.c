@@ -29,7 +29,9 @@ Value *time_result(Vm *vm, Col col) {
 static Col times_of(Vm *vm, const Call *call, const Frame **frame) {
     *frame = as_frame(call->self) || value_is(call->self, &accessor_class) ? self_frame(call) : NULL;
     Col col = *frame ? col_plain((*frame)->columns.items[0]) : col_of_value(vm, call->self);
-    if (*frame && ((*frame)->columns.count > 1 || !(time_receiver(col.dtype) & call->method->flags)))
+    // A row that no accessor has is for an Index of any times.
+    unsigned takers = call->method->flags & ON_ANY_TIMES ? call->method->flags : ON_ANY_TIMES;
+    if (*frame && ((*frame)->columns.count > 1 || !(time_receiver(col.dtype) & takers)))
         fail(vm->context, "AttributeError", "'Index' object has no attribute '%s'", call->method->name);
     return col;
 }
@@ -133,7 +135,7 @@ Col time_to_period_by_call(Vm *vm, const Frame *frame, Col col, const void *user
     if (frequency.kind == FREQ_MONTHS && (!frequency.at_end || frequency.business))
         frequency = (Frequency){
             FREQ_MONTHS, frequency.count, 0, frequency.months, frequency.months == 1 ? 1 : 12, true};
-    return time_to_period(vm, col, str_of(frequency_name(vm, frequency)));
+    return time_to_period(vm, frame, col, str_of(frequency_name(vm, frequency)));
 }
 
 static bool wants_end(const Call *call) {
@@ -204,7 +206,7 @@ static Col format_col(Vm *vm, const Frame *frame, Col col, const void *user) {
                                                 : STR("%A"));
 }
 
-static Col unit_col(Vm *vm, const Frame *frame, Col col, const void *user) {
+Col time_as_unit_by_call(Vm *vm, const Frame *frame, Col col, const void *user) {
     Dtype dtype = col.dtype;
     dtype.unit = arg_is(user, "unit", "us") ? NULL : arg_str(user, "unit").bytes;
     return col_cast(vm, frame, col, dtype);
@@ -228,7 +230,7 @@ MAPPING(to_timestamp, time_to_timestamp_by_call)
 MAPPING(refrequency, refrequency_col)
 MAPPING(round_times, round_col)
 MAPPING(format_times, format_col)
-MAPPING(as_unit, unit_col)
+MAPPING(as_unit, time_as_unit_by_call)
 MAPPING(get_ordinal, ordinal_col)
 
 static Value *get_zone(Vm *vm, const Call *call) {
@@ -240,7 +242,10 @@ static Value *get_zone(Vm *vm, const Call *call) {
 static Value *get_unit(Vm *vm, const Call *call) {
     const Frame *frame = NULL;
     Col col = times_of(vm, call, &frame);
-    return py_failed(vm) ? NULL : py_cstr(vm, col.dtype.unit ? col.dtype.unit : "us");
+    return py_failed(vm) ? NULL
+                         : py_cstr(vm, time_unit_is_calendar(col.dtype.unit) ? "s"
+                                       : col.dtype.unit                      ? col.dtype.unit
+                                                                             : "us");
 }
 
 // The variant is true for its name.
@@ -256,6 +261,37 @@ static Value *get_frequency(Vm *vm, const Call *call) {
     if (call->method->variant)
         return py_cstr(vm, name);
     return frequency_parse(vm, str_of(name), &frequency) ? offset_new(vm, frequency) : NULL;
+}
+
+static Value *shift_index(Vm *vm, const Call *call) {
+    const Frame *frame = NULL;
+    Col col = times_of(vm, call, &frame);
+    Value *name = arg(call, "freq") ? arg(call, "freq") : get_frequency(vm, call);
+    Frequency frequency;
+    if (name && py_is_none(name))
+        return py_raise(vm, "ValueError", "Cannot shift with no freq");
+    if (py_failed(vm) || !frequency_of_value(vm, name, &frequency))
+        return NULL;
+    Frame *shifted =
+        frame_like(vm, frame, frequency_shift(vm, frame, col, frequency, arg_int(call, "periods")));
+    shifted->freq = arg(call, "freq") ? NULL : frame->freq;
+    return frame_result(vm, shifted);
+}
+
+// An Index rounds as a Series of its times or numbers does.
+static Value *round_index(Vm *vm, const Call *call) {
+    const Frame *index = self_frame(call);
+    if (index->columns.count > 1)
+        return py_refuse(vm, "rounding a MultiIndex");
+    Frame *series = frame_series(vm, index, index->columns.items[0]);
+    const Class *cls = accessor_for(index->columns.items[0].dtype);
+    Value *receiver = cls ? accessor_new(vm, cls, series) : &series->base;
+    const Frame *result =
+        as_frame(py_call_method_with(vm, receiver, "round", &(Arguments){call->rest, call->more_keywords}));
+    Frame *rounded_index = result ? frame_like(vm, index, result->columns.items[0]) : NULL;
+    if (rounded_index)
+        rounded_index->freq = NULL;
+    return frame_result(vm, rounded_index);
 }
 
 static Value *get_accessor(Vm *vm, const Call *call) {
@@ -282,7 +318,8 @@ const Method time_members[] = {
     {"normalize", "", round_times, OF_DATETIME, DOWN},
     {"floor", "freq, " SKIPPED_AND_REPEATED, round_times, OF_QUANTITY, DOWN},
     {"ceil", "freq, " SKIPPED_AND_REPEATED, round_times, OF_QUANTITY, UP},
-    {"round", "freq, " SKIPPED_AND_REPEATED, round_times, OF_QUANTITY, NEAREST},
+    {"round", "freq, " SKIPPED_AND_REPEATED, round_times, OF_QUANTITY & ~ON_INDEX, NEAREST},
+    {"round", "*args, **kwargs", round_index, SHARED},
     {"tz", "", get_zone, OF_DATETIME | METHOD_PROPERTY},
     {"tz_localize", "tz, " SKIPPED_AND_REPEATED, localize, OF_DATETIME},
     {"tz_convert", "tz", convert_zone, OF_DATETIME},
@@ -293,9 +330,10 @@ const Method time_members[] = {
     {"start_time", "", to_timestamp, OF_PERIOD | METHOD_PROPERTY},
     {"end_time", "", to_timestamp, OF_PERIOD | METHOD_PROPERTY, true},
     {"asfreq", "freq, " PERIOD_EDGE "'end'", refrequency, OF_PERIOD},
+    {"shift", "periods: int = 1, freq = None", shift_index, SHARED},
     {"ordinal", "", get_ordinal, ON_PERIOD | METHOD_PROPERTY},
-    {"freq", "", get_frequency, OF_PERIOD | ON_DATETIMES | ON_TIMEDELTAS | METHOD_PROPERTY},
-    {"freqstr", "", get_frequency, OF_PERIOD | ON_DATETIMES | ON_TIMEDELTAS | METHOD_PROPERTY, true},
+    {"freq", "", get_frequency, OF_PERIOD | ON_ANY_TIMES | METHOD_PROPERTY},
+    {"freqstr", "", get_frequency, OF_PERIOD | ON_ANY_TIMES | METHOD_PROPERTY, true},
     {0},
 };
 

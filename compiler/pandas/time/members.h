@@ -11,6 +11,7 @@ enum {
     ON_TIMESTAMP = PER_GROUP << 4,
     ON_TIMEDELTA = PER_GROUP << 5,
     ON_PERIOD = PER_GROUP << 6,
+    ON_ANY_TIMES = ON_DATETIMES | ON_TIMEDELTAS | ON_PERIODS,
 };
 
 #define SKIPPED_AND_REPEATED                                                                                 \
@@ -30,9 +31,10 @@ Value *time_result(Vm *vm, Col col);
 Value *time_binary(Vm *vm, Operator op, Value *left, Value *right);
 // Applies `convert` to a scalar or to a collection, and returns the same: a Series, or else an Index.
 Value *time_convert_argument(Vm *vm, const Call *call, Value *value, ColFunction convert);
-// `tz_localize`, `tz_convert`, `to_period` and `to_timestamp`, which frames apply to their index. `user` is
+// Conversions that frames also apply to their index. `user` is
 // the Call.
 Col time_localize_by_call(Vm *vm, const Frame *frame, Col col, const void *user);
+Col time_as_unit_by_call(Vm *vm, const Frame *frame, Col col, const void *user);
 Col time_convert_by_call(Vm *vm, const Frame *frame, Col col, const void *user);
 Col time_to_period_by_call(Vm *vm, const Frame *frame, Col col, const void *user);
 Col time_to_timestamp_by_call(Vm *vm, const Frame *frame, Col col, const void *user);

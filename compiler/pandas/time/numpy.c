@@ -1,20 +1,34 @@
 // NumPy's times, which are held as pandas' own.
 #include "compiler/pandas/compute/compute.h"
+#include "compiler/pandas/compute/dtypes.h"
 #include "compiler/pandas/core/scalar.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/pandas/time/lattice.h"
 #include "compiler/pandas/time/members.h"
 
+#include <string.h>
+
 static Value *datetime64(Vm *vm, const Call *call) {
-    return time_result(vm, time_of_scalar(vm, arg_or_none(call, "value")));
+    Col time = time_of_scalar(vm, arg_or_none(call, "value"));
+    Value *text = arg_or_none(call, "value");
+    if (!arg(call, "unit"))
+        return time_result(vm, py_is_str(text) && text_of(text).length == strlen("2024-01-01")
+                                   ? (Col){NULL, time.expr, {DT_DATETIME, .unit = "D"}}
+                                   : time);
+    Frame *array = frame_with(vm, frame_literal(vm, 1), &array_class, COLS(time));
+    const char *unit = arg_is(call, "unit", "us") ? NULL : arg_str(call, "unit").bytes;
+    return time_result(vm, col_cast(vm, array, time, (Dtype){DT_DATETIME, .unit = unit}));
 }
 
 static Value *timedelta64(Vm *vm, const Call *call) {
     Col count = col_of_value(vm, arg_or_none(call, "value"));
     if (!arg(call, "unit") || count.dtype.kind == DT_STR)
         return time_result(vm, time_to_timedelta(vm, NULL, count));
-    if (!names_include("M Y", arg_str(call, "unit")))
-        return time_result(vm, time_count_units(vm, NULL, count, arg_str(call, "unit")));
+    if (!names_include("M Y", arg_str(call, "unit"))) {
+        Col span = time_count_units(vm, NULL, count, arg_str(call, "unit"));
+        span.dtype.unit = str_is(arg_str(call, "unit"), "D") ? "D" : span.dtype.unit;
+        return time_result(vm, span);
+    }
     refuse(vm->context, "a timedelta of months or years, which have no fixed length");
     return py_hint(vm, "write the length in days, as in pd.Timedelta(days=365.2425)");
 }
@@ -51,7 +65,7 @@ static Value *busday_count(Vm *vm, const Call *call) {
 }
 
 const Method time_numpy_functions[] = {
-    {"datetime64", "value: lazy, /", datetime64},
+    {"datetime64", "value: lazy, unit: Y|M|D|s|ms|us|ns = None, /", datetime64},
     {"timedelta64", "value: lazy, unit: str = None, /", timedelta64},
     {"busday_count", "begindates: lazy, enddates: lazy", busday_count},
     {0},

@@ -3,6 +3,7 @@
 
 #include "compiler/base/map.h"
 #include "compiler/pandas/registry.h"
+#include "compiler/pandas/time/holidays.h"
 #include "compiler/pandas/time/lattice.h"
 #include "compiler/pandas/time/members.h"
 
@@ -40,6 +41,7 @@ typedef struct Offset {
     Frequency frequency; // of a DateOffset, only the count
     bool is_relative;    // it is a DateOffset
     bool normalize;
+    Holidays *holidays;           // of a CustomBusinessDay; otherwise NULL
     Value *amounts[AMOUNT_COUNT]; // NULL unless given
 } Offset;
 
@@ -96,10 +98,21 @@ static int64_t amount_of(const Offset *offset, Amount amount) {
     return offset->amounts[amount] ? int_of(offset->amounts[amount]) : 0;
 }
 
+Value *offset_of_holidays(Vm *vm, int64_t count, Value *holidays, Value *calendar) {
+    Offset *offset = (Offset *)offset_new(vm, (Frequency){FREQ_BUSINESS_DAY, count});
+    offset->holidays = holidays_new(vm, holidays, calendar);
+    return offset->holidays ? &offset->base : NULL;
+}
+
+bool offset_is_frequency(const Value *value) {
+    const Offset *offset = (const Offset *)value;
+    return !offset->is_relative && !offset->normalize && !offset->holidays;
+}
+
 bool offset_frequency(Vm *vm, Value *value, Frequency *frequency) {
     const Offset *offset = (const Offset *)value;
     *frequency = offset->frequency;
-    if (!offset->is_relative && !offset->normalize)
+    if (offset_is_frequency(value))
         return true;
     refuse(vm->context, "%s as a frequency", py_show(vm, value));
     return context_hint(vm->context, "name the frequency, as in \"MS\" or \"7D\"");
@@ -170,7 +183,12 @@ static Col apply_relative(Vm *vm, const Frame *frame, Col col, const Offset *off
 
 Col offset_apply(Vm *vm, const Frame *frame, Col col, Value *value, int sign) {
     const Offset *offset = (const Offset *)value;
-    if (!offset->is_relative) {
+    if (offset->holidays && col.expr->type == TYPE_TIMESTAMP && col.dtype.kind != DT_PERIOD) {
+        col.dtype.kind = DT_DATETIME;
+        col = time_from_wall(
+            vm, frame, col,
+            holidays_shift(vm, offset->holidays, time_wall(vm, col), sign * offset->frequency.count));
+    } else if (!offset->is_relative) {
         col = frequency_shift(vm, frame, col, offset->frequency, sign);
     } else if (col.dtype.kind == DT_DATETIME || col.dtype.kind == DT_DATE) {
         col.dtype.kind = DT_DATETIME;
@@ -215,8 +233,16 @@ static Value *construct_kind(Vm *vm, const Call *call) {
     return &offset->base;
 }
 
+static Value *construct_custom(Vm *vm, const Call *call) {
+    if (!check_amount(vm, arg_int(call, "n")))
+        return NULL;
+    return offset_of_holidays(vm, arg_int(call, "n"), arg(call, "holidays"), arg(call, "calendar"));
+}
+
 static const char *title_of(Vm *vm, const Offset *offset) {
     Frequency frequency;
+    if (offset->holidays)
+        return "CustomBusinessDay";
     for (size_t i = 0; i < COUNT_OF(kinds) && !offset->is_relative; i++) {
         if (frequency_parse(vm, str_of(kinds[i].frequency), &frequency) &&
             frequencies_share_a_name(frequency, offset->frequency))
@@ -266,6 +292,32 @@ static Value *scaled(Vm *vm, Value *self, int64_t factor) {
     return check_amount(vm, offset->frequency.count) ? &offset->base : NULL;
 }
 
+// The first day of a CustomBusinessDay on or after the time, or with `backward` on or before it.
+static Col nearest_business_day(Vm *vm, const Offset *offset, Col time, bool backward) {
+    const Expr *wall = stamp_later(vm->ir, time_wall(vm, time), backward ? MICROS_PER_DAY : 0);
+    return time_from_wall(vm, NULL, time, holidays_shift(vm, offset->holidays, wall, backward ? -1 : 0));
+}
+
+bool offset_range(Vm *vm, Value *value, Value *first, Value *last, int64_t count, Values *times) {
+    const Offset *offset = (const Offset *)value;
+    if (offset->normalize || offset->frequency.count <= 0)
+        return refuse(vm->context, "%s as a frequency", py_show(vm, value));
+    Value *time = first ? first : last;
+    if (offset->holidays)
+        time = time_resolve(vm, nearest_business_day(vm, offset, col_of_value(vm, time), !first));
+    bool is_past = false;
+    while (time && context_may_continue(vm->context) &&
+           (first && last ? py_less(vm, last, time, &is_past) && !is_past : (int64_t)times->count < count)) {
+        PUSH(vm->heap, *times, time);
+        Value *next = py_binary(vm, first ? PY_ADD : PY_SUBTRACT, time, value);
+        bool advances = false;
+        if (next && py_less(vm, first ? time : next, first ? next : time, &advances) && !advances)
+            return fail(vm->context, "ValueError", "Offset %s did not increment date", py_show(vm, value));
+        time = next;
+    }
+    return !py_failed(vm) && py_sort(vm, *times, NULL, false);
+}
+
 static Value *unary(Vm *vm, UnaryOperator op, Value *self) {
     return op == PY_NEGATE ? scaled(vm, self, -1) : vm->not_implemented;
 }
@@ -281,9 +333,12 @@ static Value *binary(Vm *vm, Operator op, Value *left, Value *right) {
     if (py_is_str(other) && frequency_parse(vm, text_of(other), &named))
         other = offset_new(vm, named);
     py_catch(vm, "ValueError");
-    return py_failed(vm)
-               ? NULL
-               : py_bool(vm, (strcmp(py_show(vm, self), py_show(vm, other)) == 0) == (op == PY_EQUAL));
+    const Offset *a = (const Offset *)self;
+    const Offset *b = (const Offset *)other;
+    bool is_same = other->cls == &offset_class && a->normalize == b->normalize &&
+                   holidays_equal(a->holidays, b->holidays) &&
+                   strcmp(py_show(vm, self), py_show(vm, other)) == 0;
+    return py_failed(vm) ? NULL : py_bool(vm, is_same == (op == PY_EQUAL));
 }
 
 static Value *get_count(Vm *vm, const Call *call) {
@@ -302,13 +357,16 @@ static Value *get_name(Vm *vm, const Call *call) {
 // The variant is the direction to roll in, or 0 to tell whether there is no need.
 static Value *roll(Vm *vm, const Call *call) {
     Ir *ir = vm->ir;
-    Frequency frequency;
+    const Offset *offset = (const Offset *)call->self;
+    Frequency frequency = {0};
     Col time = time_of_scalar(vm, arg_or_none(call, "dt"));
-    if (!offset_frequency(vm, call->self, &frequency))
+    if (!offset->holidays && !offset_frequency(vm, call->self, &frequency))
         return NULL;
     const Expr *wall = time_wall(vm, time);
     const Expr *rolled = wall;
-    if (!frequency.micros) {
+    if (offset->holidays) {
+        rolled = time_wall(vm, nearest_business_day(vm, offset, time, call->method->variant < 0));
+    } else if (!frequency.micros) {
         const Expr *number = call->method->variant > 0 ? lattice_ceiling(ir, frequency, wall)
                                                        : lattice_floor(ir, frequency, wall);
         rolled = stamp_plus(ir, lattice_day(ir, frequency, number), stamp_clock(ir, wall));
@@ -373,7 +431,13 @@ const Method offset_functions[] = {
     {0},
 };
 
+#define CUSTOM_PARAMETERS                                                                                    \
+    "n: int = 1, normalize: refused = False, weekmask: refused = 'Mon Tue Wed Thu Fri', holidays = None, "   \
+    "calendar = None"
+
 static const Method offsets_members[] = {
+    {"CustomBusinessDay", CUSTOM_PARAMETERS, construct_custom},
+    {"CDay", CUSTOM_PARAMETERS, construct_custom},
     {"DateOffset", "", get_class, METHOD_PROPERTY},
 #define X(name, frequency, title, anchor)                                                                    \
     {#name, "n: int = 1, normalize: bool = False" anchor, construct_kind, .variant = KIND_##name},

@@ -131,43 +131,42 @@ Col period_text(Vm *vm, Col col) {
                                             : text);
 }
 
-Col time_to_period(Vm *vm, Col col, Str name) {
+Col period_of_col(Vm *vm, const Frame *frame, Col col, Frequency frequency) {
+    Ir *ir = vm->ir;
+    col = col_plain(col);
+    if (col.dtype.kind == DT_PERIOD)
+        return period_holding(vm, col.label, period_end(vm, col), frequency);
+    if (col.dtype.kind == DT_INT)
+        col = time_known(vm, col_computed(col, IR(ir, TO_TEXT, col.expr)));
+    const Expr *wall = time_wall(vm, time_to_datetime(vm, frame, col));
+    // Text such as "2024Q1" counts in the financial year.
+    if (col.dtype.kind == DT_STR && frequency.months > 1 && frequency.anchor != 12)
+        wall = ir_if(ir, IR(ir, REGEX_SEARCH, col.expr, ir_text(ir, STR("[Qq]"))),
+                     stamp_in_month(ir, int_plus(ir, stamp_month_number(ir, wall), frequency.anchor - 12),
+                                    ir_int(ir, 1)),
+                     wall);
+    return period_holding(vm, col.label, wall, frequency);
+}
+
+Col time_to_period(Vm *vm, const Frame *frame, Col col, Str name) {
     Frequency frequency = {0};
     if (!frequency_parse(vm, name, &frequency) || !check_frequency(vm, frequency))
         return col_failed(vm);
-    if (col.dtype.kind == DT_PERIOD)
-        return period_holding(vm, col.label, period_end(vm, col), frequency);
-    if (col.dtype.kind == DT_DATETIME || col.dtype.kind == DT_DATE)
-        return period_holding(vm, col.label, time_wall(vm, col), frequency);
-    refuse(vm->context, "converting %s to periods", dtype_name(vm, col.dtype));
-    context_hint(vm->context, "write pd.to_datetime(column).dt.to_period(...)");
-    return col_failed(vm);
+    return period_of_col(vm, frame, col, frequency);
 }
 
 Col period_of_scalar(Vm *vm, Value *value, Value *given) {
-    Ir *ir = vm->ir;
-    Frequency frequency = {0};
-    if (given && !period_frequency(vm, given, &frequency))
-        return col_failed(vm);
-    value = py_is_int(value) ? py_strf(vm, "%s", py_show(vm, value)) : value;
-    if (value->cls == &period_class) {
-        Col col = col_of_value(vm, value);
-        return given ? period_holding(vm, NULL, period_end(vm, col), frequency) : col;
-    }
-    if (!py_is_str(value)) {
-        if (!given)
-            fail(vm->context, "ValueError", "Must supply freq for datetime value");
-        return given ? period_holding(vm, NULL, time_wall(vm, time_of_scalar(vm, value)), frequency)
-                     : col_failed(vm);
-    }
     TimeText read;
-    if (!time_read_text(vm, text_of(value), false, &read))
+    value = py_is_int(value) ? py_strf(vm, "%s", py_show(vm, value)) : value;
+    Col col = col_of_value(vm, value);
+    if (!given && value->cls == &period_class)
+        return col;
+    if (!given && !py_is_str(value))
+        fail(vm->context, "ValueError", "Must supply freq for datetime value");
+    if (py_failed(vm) || !(given ? period_frequency(vm, given, &read.resolution)
+                                 : time_read_text(vm, text_of(value), false, &read)))
         return col_failed(vm);
-    const Expr *wall = ir_timestamp(ir, read.wall);
-    if (read.resolution.months == 3 && frequency.months > 1)
-        wall = stamp_in_month(ir, int_plus(ir, stamp_month_number(ir, wall), frequency.anchor - 12),
-                              ir_int(ir, 1));
-    return period_holding(vm, NULL, wall, given ? frequency : read.resolution);
+    return period_of_col(vm, NULL, col, read.resolution);
 }
 
 static Value *construct(Vm *vm, const Call *call) {

@@ -27,6 +27,8 @@ const Expr *period_end(Vm *vm, Col col);
 const Expr *period_field_time(Vm *vm, Col col);
 // The same moved on to where the year and the quarter of the calendar are those of the financial year.
 const Expr *period_fiscal_time(Vm *vm, Col col);
+// The periods that hold times, other periods' ends, or what text names.
+Col period_of_col(Vm *vm, const Frame *frame, Col col, Frequency frequency);
 Col period_text(Vm *vm, Col col);
 // As `pd.Period(value, freq)`; `frequency` may be NULL.
 Col period_of_scalar(Vm *vm, Value *value, Value *frequency);

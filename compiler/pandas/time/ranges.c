@@ -1,6 +1,8 @@
 // `date_range` and its kin.
 #include "compiler/pandas/registry.h"
 #include "compiler/pandas/time/lattice.h"
+#include "compiler/pandas/time/members.h"
+#include "compiler/pandas/time/offsets.h"
 #include "compiler/pandas/time/period.h"
 
 static Frame *counted_rows(Vm *vm, const Expr *count) {
@@ -137,6 +139,27 @@ static Frame *without_endpoint(Vm *vm, Frame *frame, Col endpoint) {
     return frame;
 }
 
+// The call's frequency if it is an offset that has to be added step by step; otherwise NULL.
+static Value *irregular_offset(Vm *vm, const Call *call) {
+    Value *frequency = arg(call, "freq");
+    if (frequency && py_is_str(frequency) && str_is(text_of(frequency), "C"))
+        return offset_of_holidays(vm, 1, arg(call, "holidays"), NULL);
+    if (arg(call, "holidays"))
+        return py_raise(vm, "ValueError", "a custom frequency string is required when holidays are passed");
+    return frequency && frequency->cls == &offset_class && !offset_is_frequency(frequency) ? frequency : NULL;
+}
+
+static Frame *stepped_range(Vm *vm, Col first, Col last, int64_t count, Value *offset) {
+    Values times = {0};
+    if (!offset_range(vm, offset, first.expr ? time_resolve(vm, first) : NULL,
+                      last.expr ? time_resolve(vm, last) : NULL, count, &times))
+        return NULL;
+    Col like = first.expr ? first : last;
+    Frame *frame = frame_literal(vm, times.count);
+    frame->index.items[0] = col_with(like, times.count ? col_of_values(vm, times).expr : like.expr);
+    return frame;
+}
+
 static Value *date_range(Vm *vm, const Call *call) {
     Col first = read_endpoint(vm, call, "start");
     Col last = read_endpoint(vm, call, "end");
@@ -144,7 +167,9 @@ static Value *date_range(Vm *vm, const Call *call) {
     bool is_even = first.expr && last.expr && is_counted;
     int64_t count = is_counted ? arg_int(call, "periods") : 0;
     Frequency frequency = {FREQ_DAY, 1, MICROS_PER_DAY};
-    if (py_failed(vm) || (arg(call, "freq") && !frequency_of_value(vm, arg(call, "freq"), &frequency)))
+    Value *offset = irregular_offset(vm, call);
+    if (py_failed(vm) ||
+        (!offset && arg(call, "freq") && !frequency_of_value(vm, arg(call, "freq"), &frequency)))
         return NULL;
     if (is_even ? arg(call, "freq") != NULL : !!first.expr + !!last.expr + is_counted != 2)
         return py_raise(
@@ -156,7 +181,11 @@ static Value *date_range(Vm *vm, const Call *call) {
                             "Start and end cannot both be tz-aware with different timezones");
         first.dtype.unit = time_finer_unit(first.dtype.unit, last.dtype.unit);
     }
-    Frame *frame = is_even ? even_range(vm, first, last, count) : range_of(vm, first, last, count, frequency);
+    Frame *frame = is_even  ? even_range(vm, first, last, count)
+                   : offset ? stepped_range(vm, first, last, count, offset)
+                            : range_of(vm, first, last, count, frequency);
+    if (frame && arg(call, "unit"))
+        frame->index.items[0] = time_as_unit_by_call(vm, frame, frame->index.items[0], call);
     if (arg_is(call, "inclusive", "right") || arg_is(call, "inclusive", "neither"))
         frame = without_endpoint(vm, frame, first);
     if (arg_is(call, "inclusive", "left") || arg_is(call, "inclusive", "neither"))
@@ -188,16 +217,16 @@ static Value *period_range(Vm *vm, const Call *call) {
 }
 
 #define ENDPOINTS "start = None, end = None, periods: int = None, "
-#define INCLUSIVE "inclusive: both|left|right|neither = 'both'"
+#define LAST_PARAMETERS "inclusive: both|left|right|neither = 'both', unit: s|ms|us|ns = None"
 
 const Method range_functions[] = {
-    {"date_range", ENDPOINTS "freq = None, tz = None, normalize: bool = False, name = None, " INCLUSIVE,
+    {"date_range", ENDPOINTS "freq = None, tz = None, normalize: bool = False, name = None, " LAST_PARAMETERS,
      date_range, .variant = DATES},
     {"bdate_range",
      ENDPOINTS "freq = 'B', tz = None, normalize: bool = True, name = None, weekmask: refused = None, "
-               "holidays: refused = None, " INCLUSIVE,
+               "holidays = None, " LAST_PARAMETERS,
      date_range, .variant = DATES},
-    {"timedelta_range", ENDPOINTS "freq = None, name = None, closed: refused = None, *, " INCLUSIVE,
+    {"timedelta_range", ENDPOINTS "freq = None, name = None, closed: refused = None, *, " LAST_PARAMETERS,
      date_range, .variant = SPANS},
     {"period_range", ENDPOINTS "freq = None, name = None", period_range},
     {0},

@@ -26,8 +26,8 @@ typedef struct Scanner {
     char parts[4]; // of the date: 'Y' for four digits, 'n' for one or two, 'b' for a month's name
     size_t part_count;
     int64_t finest; // the length of the clock's last field; 0 until there is a clock
-    bool is_compact;
     bool defeats_guess;
+    bool defeats_day_first_guess;
     Verdict verdict;
 } Scanner;
 
@@ -93,7 +93,7 @@ static void scan_number(Scanner *scanner) {
     if (!scanner->finest && (is_hour || (has_date && (digits == 4 || digits == 6)))) {
         scan_clock(scanner, digits);
     } else if (!scanner->part_count && (digits == 6 || digits == 8 || digits == 12 || digits == 14)) {
-        scanner->is_compact = true;
+        scanner->defeats_day_first_guess = true;
         take_part(scanner, digits == 6 ? 2 : 4, digits == 6 ? 'n' : 'Y', HOLE);
         take_part(scanner, 2, 'n', HOLE);
         take_part(scanner, 2, 'n', HOLE);
@@ -158,6 +158,7 @@ static void scan_mark(Scanner *scanner) {
         scanner->shape->has_zone = true;
         take(scanner, offset + 1, "%z");
         scanner->defeats_guess |= *scanner->at != '\0';
+        scanner->defeats_day_first_guess |= offset == 2;
     } else if (strchr(" \t\r\n.,;-/'", *scanner->at)) {
         take(scanner, 1, NULL);
     } else {
@@ -216,7 +217,8 @@ static void list_formats(Vm *vm, Scanner *scanner, const char *orders, bool day_
     shape->is_iso = scanner->parts[0] == 'Y' && !strchr(scanner->parts, 'b') && !shape->is_quarter &&
                     !shape->has_half_day;
     bool is_guessed =
-        !scanner->defeats_guess && !shape->has_short_year && !(scanner->is_compact && day_first) &&
+        !scanner->defeats_guess && !shape->has_short_year &&
+        !(scanner->defeats_day_first_guess && day_first) &&
         (scanner->part_count == 3 || (shape->is_iso && names_include(HOLE " " HOLE "-" HOLE, guess)));
     for (; *orders; shape->count++) {
         shape->formats[shape->count] = fill_holes(vm, &scanner->format, orders);

@@ -40,8 +40,12 @@ const char *time_unit_holding(int64_t nanos) {
                                                  : "ns";
 }
 
+bool time_unit_is_calendar(const char *unit) {
+    return unit && names_include("D M Y", str_of(unit));
+}
+
 int64_t time_resolution_nanos(const char *unit) {
-    return unit ? time_unit_nanos(str_of(unit)) : NANOS(1);
+    return !unit ? NANOS(1) : time_unit_nanos(str_of(time_unit_is_calendar(unit) ? "D" : unit));
 }
 
 const char *time_finer_unit(const char *a, const char *b) {
@@ -60,7 +64,7 @@ Col time_count_units(Vm *vm, const Frame *frame, Col count, Str unit) {
     const Expr *whole = ir_cast(ir, count.expr, TYPE_INT);
     if (nanos == 1) {
         const Expr *is_finer = IR(ir, NOT, int_is(ir, int_modulo(ir, whole, NANOS(1)), 0));
-        Complaint complaint = {"ValueError", "{} nanoseconds is finer than a microsecond",
+        Complaint complaint = {NULL, "a time of {} nanoseconds, which is finer than a microsecond",
                                "name the unit, as in unit=\"s\""};
         return col_with(span, frame_check(vm, frame, int_over(ir, whole, NANOS(1)),
                                           ir_only_if(ir, is_finer, whole), complaint));

@@ -21,11 +21,16 @@ Col time_text(Vm *vm, const Frame *frame, Col col);
 Col time_coerce(Vm *vm, Col col, Dtype like);
 // Arithmetic in which either operand is a time.
 Col time_operate(Vm *vm, const Frame *frame, Operator op, Col left, Col right);
+// Whether it is a resolution of days, months or years, which only an array can have.
+bool time_unit_is_calendar(const char *unit);
 // The resolution that holds both.
 const char *time_finer_unit(const char *a, const char *b);
 // The times that a partial date such as "2023-02" covers, from `first` up to but not including `past`. False,
 // with no error, if the text is no date or names a single instant.
 bool time_partial_range(Vm *vm, Str text, Dtype like, const Expr **first, const Expr **past);
+// Whether each time has a finer part than such text does. NULL if the text names more than a day, or for
+// periods.
+const Expr *time_is_finer(Vm *vm, Col col, Str text);
 // `Series.dt.name` of a column; `arguments` is NULL for a property. `frame` is NULL for a scalar.
 Col time_member(Vm *vm, const Frame *frame, Col col, Str name, const Arguments *arguments);
 // Whether `.dt` has that member for the dtype, and if so whether it is a property.
@@ -33,7 +38,7 @@ bool time_has_member(Dtype dtype, Str name, bool *is_property);
 // `to_datetime` and `to_timedelta` with their defaults, and `to_period`: what `astype` does.
 Col time_to_datetime(Vm *vm, const Frame *frame, Col col);
 Col time_to_timedelta(Vm *vm, const Frame *frame, Col col);
-Col time_to_period(Vm *vm, Col col, Str frequency);
+Col time_to_period(Vm *vm, const Frame *frame, Col col, Str frequency);
 // `astype("int64")`: a count of the dtype's unit, or a period's ordinal.
 Col time_as_integer(Vm *vm, Col col);
 // `strftime`, which is also what a format spec means to a time.

@@ -19,11 +19,28 @@ Value *pandas_nat(Vm *vm) {
     return *nat;
 }
 
+static const char *unit_of(const Value *value) {
+    if (value_is(value, &timedelta_class))
+        return ((const Duration *)value)->unit;
+    return value_is(value, &date_class) ? ((const Moment *)value)->unit : NULL;
+}
+
+// The value is new.
+static Value *with_unit(Value *value, const char *unit) {
+    if (value && value->cls == &pandas_timedelta_class)
+        ((Duration *)value)->unit = unit;
+    if (value && value->cls == &timestamp_class)
+        ((Moment *)value)->unit = unit;
+    return value;
+}
+
 Value *time_value(Vm *vm, int64_t micros, Dtype dtype) {
     if (dtype.kind == DT_TIMEDELTA)
-        return py_duration(vm, &pandas_timedelta_class, micros);
+        return with_unit(py_duration(vm, &pandas_timedelta_class, micros), dtype.unit);
     if (dtype.kind != DT_PERIOD)
-        return py_moment(vm, dtype.kind == DT_DATE ? &date_class : &timestamp_class, micros, dtype.zone);
+        return with_unit(
+            py_moment(vm, dtype.kind == DT_DATE ? &date_class : &timestamp_class, micros, dtype.zone),
+            dtype.unit);
     Period *period = NEW_VALUE(vm, Period, &period_class);
     *period = (Period){period->base, micros, dtype.unit};
     return &period->base;
@@ -31,7 +48,8 @@ Value *time_value(Vm *vm, int64_t micros, Dtype dtype) {
 
 bool time_col_of_value(Vm *vm, Value *value, Col *col) {
     if (value_is(value, &timedelta_class)) {
-        *col = (Col){NULL, ir_int(vm->ir, ((Duration *)value)->micros), {DT_TIMEDELTA}};
+        *col =
+            (Col){NULL, ir_int(vm->ir, ((Duration *)value)->micros), {DT_TIMEDELTA, .unit = unit_of(value)}};
     } else if (value->cls == &period_class) {
         const Period *period = (const Period *)value;
         *col = (Col){NULL, ir_timestamp(vm->ir, period->start), {DT_PERIOD, .unit = period->unit}};
@@ -39,7 +57,8 @@ bool time_col_of_value(Vm *vm, Value *value, Col *col) {
         const Moment *moment = (const Moment *)value;
         *col = (Col){NULL,
                      ir_timestamp(vm->ir, moment->micros),
-                     {value_is(value, &datetime_class) ? DT_DATETIME : DT_DATE, .zone = moment->zone}};
+                     {value_is(value, &datetime_class) ? DT_DATETIME : DT_DATE, .unit = moment->unit,
+                      .zone = moment->zone}};
     } else {
         return false;
     }
@@ -84,7 +103,11 @@ static Value *quantity_binary(Vm *vm, Operator op, Value *left, Value *right) {
         return time_binary(vm, op, left, right);
     bool has_moment = value_is(left, &date_class) || value_is(right, &date_class);
     const Class *python = has_moment ? &date_class : &timedelta_class;
-    return promoted(vm, python->binary(vm, op, promoted(vm, left), promoted(vm, right)));
+    if (left->cls == &datetime_class && value_is(right, &timedelta_class))
+        return python->binary(vm, op, left, right);
+    Value *result = promoted(vm, python->binary(vm, op, promoted(vm, left), promoted(vm, right)));
+    return with_unit(result,
+                     time_finer_unit(unit_of(left), py_is_number(right) ? unit_of(left) : unit_of(right)));
 }
 
 static Value *nat_binary(Vm *vm, Operator op, Value *left, Value *right) {
@@ -248,6 +271,7 @@ const Class timestamp_class = {
     &datetime_class,
     tables,
     ON_TIMESTAMP,
+    "asm8 fold resolution to_datetime64 to_julian_date to_numpy astype item",
     .constructor =
         &(const Method){"Timestamp", "*value, tz = None, unit: str = None, **parts", construct_timestamp},
     .repr = timestamp_repr,
@@ -289,6 +313,7 @@ const Class pandas_timedelta_class = {
     &timedelta_class,
     tables,
     ON_TIMEDELTA,
+    "asm8 isoformat resolution_string to_numpy to_timedelta64 view astype item",
     .constructor =
         &(const Method){"Timedelta", "value: lazy = None, unit: str = None, **parts", construct_timedelta},
     .repr = timedelta_repr,

@@ -31,6 +31,8 @@ const Expr *window_operand(Vm *vm, Col col) {
 
 static const Expr *over(Vm *vm, const Rolling *rolling, FoldKind kind, Exprs args) {
     Fold fold = {kind, args, .bounds = rolling->bounds};
+    if (kind == FOLD_FIRST || kind == FOLD_LAST)
+        fold.filter = ir_is_known(vm->ir, args.items[0]);
     if (rolling->key)
         PUSH(vm->heap, fold.order, (SortKey){rolling->key});
     return frame_window(vm, rolling->base.frame, fold);
@@ -76,6 +78,12 @@ static Col rolled(Vm *vm, const Frame *frame, Col col, const void *user) {
                      EXPRS(x, ir_float(ir, kind == REDUCE_MEDIAN ? 0.5 : arg_float(call, "q"))));
     else if (kind == REDUCE_VARIANCE || kind == REDUCE_DEVIATION)
         value = variance(vm, rolling, x, arg_int(call, "ddof"));
+    else if (kind == REDUCE_FIRST || kind == REDUCE_LAST)
+        value = over(vm, rolling, kind == REDUCE_FIRST ? FOLD_FIRST : FOLD_LAST, EXPRS(x));
+    else if (kind == REDUCE_STANDARD_ERROR)
+        value = IR(ir, SQRT,
+                   IR(ir, DIVIDE, variance(vm, rolling, x, arg_int(call, "ddof")),
+                      over(vm, rolling, FOLD_COUNT, EXPRS(x))));
     else
         value = over(vm, rolling,
                      kind == REDUCE_MEAN  ? FOLD_MEAN
@@ -144,7 +152,11 @@ static Col applied(Vm *vm, const Frame *frame, Col col, const void *user) {
             window = frame_with(vm, window, arg_bool(call, "raw") ? &array_class : &series_class,
                                 COLS(col_of(ir_data(vm->ir, window->rows, &values))));
             window->index.items[0] = col_with(wanted.items[3], ir_data(vm->ir, window->rows, &labels));
-            Value *value = py_call(vm, arg(call, "func"), VALUES(&window->base));
+            Values operands = {0};
+            PUSH(vm->heap, operands, &window->base);
+            for (size_t i = 0; i < arg_list(call, "args").count; i++)
+                PUSH(vm->heap, operands, arg_list(call, "args").items[i]);
+            Value *value = py_call(vm, arg(call, "func"), operands);
             if (!value || !py_to_float(vm, value, &result))
                 return col_failed(vm);
         }
@@ -217,13 +229,19 @@ static const Method rolling_members[] = {
     {"median", NUMERIC_ONLY, reduce, 0, REDUCE_MEDIAN},
     {"min", NUMERIC_ONLY, reduce, 0, REDUCE_MIN},
     {"max", NUMERIC_ONLY, reduce, 0, REDUCE_MAX},
+    {"first", NUMERIC_ONLY, reduce, 0, REDUCE_FIRST},
+    {"last", NUMERIC_ONLY, reduce, 0, REDUCE_LAST},
+    {"sem", "ddof: int = 1, " NUMERIC_ONLY, reduce, 0, REDUCE_STANDARD_ERROR},
     {"count", NUMERIC_ONLY, reduce, 0, REDUCE_COUNT},
     {"var", "ddof: int = 1, " NUMERIC_ONLY, reduce, 0, REDUCE_VARIANCE},
     {"std", "ddof: int = 1, " NUMERIC_ONLY, reduce, 0, REDUCE_DEVIATION},
     {"quantile", "q: float, interpolation: refused = 'linear', " NUMERIC_ONLY, reduce, 0, REDUCE_QUANTILE},
     {"corr", "other = None", pairwise, 0, FOLD_CORRELATION},
     {"cov", "other = None", pairwise, 0, FOLD_COVARIANCE},
-    {"apply", "func: callable, raw: bool = False", apply},
+    {"apply",
+     "func: callable, raw: bool = False, engine: ignored = None, engine_kwargs: ignored = None, args: list = "
+     "None",
+     apply},
     {"agg", "func", aggregate},
     {"aggregate", "func", aggregate},
     {0},

@@ -76,7 +76,11 @@ static Value *diff(Vm *vm, const Call *call) {
 }
 
 static Value *pct_change(Vm *vm, const Call *call) {
-    Value *ratio = py_binary(vm, PY_DIVIDE, call->self, shift(vm, call));
+    Value *earlier = shift(vm, call);
+    if (earlier && arg(call, "freq"))
+        earlier = py_call_method(vm, earlier, "reindex",
+                                 VALUES(frame_result(vm, frame_row_index(vm, self_frame(call)))));
+    Value *ratio = py_binary(vm, PY_DIVIDE, call->self, earlier);
     return py_binary(vm, PY_SUBTRACT, ratio, py_int(vm, 1));
 }
 
@@ -178,8 +182,8 @@ const Method shift_methods[] = {
     {"shift", "periods: int = 1, freq = None, axis: axis = 0, fill_value: lazy = None", shift,
      ON_BOTH | PER_GROUP},
     {"diff", "periods: int = 1, axis: axis = 0", diff, ON_BOTH | ON_INDEX | PER_GROUP},
-    {"pct_change", "periods: int = 1, fill_method: refused = None, *, axis: axis = 0", pct_change,
-     ON_BOTH | PER_GROUP},
+    {"pct_change", "periods: int = 1, fill_method: refused = None, freq = None, *, axis: axis = 0",
+     pct_change, ON_BOTH | PER_GROUP},
     {"cumsum", RUNNING, cumulative, ON_BOTH | PER_GROUP, FOLD_SUM},
     {"cumprod", RUNNING, cumulative, ON_BOTH | PER_GROUP, FOLD_PRODUCT},
     {"cummax", RUNNING, cumulative, ON_BOTH | PER_GROUP, FOLD_MAX},

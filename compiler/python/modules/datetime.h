@@ -11,11 +11,13 @@ typedef struct Moment {
     Value base;
     int64_t micros;   // in UTC if there is a zone, and otherwise on the wall clock
     const char *zone; // "UTC", "+05:30" or "Europe/Berlin"; NULL if naive
+    const char *unit; // the resolution of one of pandas'; NULL for microseconds
 } Moment;
 
 typedef struct Duration {
     Value base;
     int64_t micros;
+    const char *unit; // as in a Moment
 } Duration;
 
 // `cls` is one of the classes above, or derives from it.

@@ -212,7 +212,8 @@ const char *py_zone_name(Vm *vm, Value *zone) {
         return NULL;
     }
     const char *name = text_of(zone).bytes;
-    if (names_include("utc +00:00 -00:00", text_of(zone)))
+    name += strncmp(name, "UTC+", 4) == 0 || strncmp(name, "UTC-", 4) == 0 ? strlen("UTC") : 0;
+    if (names_include("utc +00:00 -00:00", str_of(name)))
         return "UTC";
     if (zone_is_valid(name))
         return name;
