@@ -172,7 +172,8 @@ void engine_open(Engine *engine, Context *context, Mode mode, const downframe_op
         .begin_step = on_begin_step,
         .end_step = on_end_step,
     };
-    Files *files = files_new(&engine->backend, 0);
+    engine->resources = resources_for(options);
+    Files *files = files_new(&engine->backend, engine->resources.threads, engine->resources.memory_limit);
     files->open_parquet = on_open_parquet;
     files->write_parquet = on_write_parquet;
     files->export_rows = on_export_rows;

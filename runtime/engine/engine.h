@@ -3,6 +3,7 @@
 
 #include "compiler/passes/passes.h"
 #include "runtime/engine/journal.h"
+#include "runtime/engine/resources.h"
 
 typedef enum Mode {
     MODE_RUN,
@@ -26,6 +27,7 @@ typedef struct Engine {
     Mode mode;
     const downframe_options *options;
     unsigned disabled_passes;
+    Resources resources;
     Journal *journal;
     struct Facts *facts; // NULL unless the options name a facts file
     VECTOR(Database *) databases;

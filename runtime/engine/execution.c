@@ -164,18 +164,20 @@ static bool supply(Supplier *supplier, const Plan *node, Sink *sink) {
     if (!database)
         return csv_supply(node, sink);
     Request request = request_for(placement, database, node);
-    // A connection runs one statement at a time, and the sink may ask for another part.
-    bool is_only_use = placement->parts.count == 1 && node->consumers <= 1;
-    request.sink = is_only_use ? sink : NULL;
+    request.sink = sink;
     request.arena = arena_open_child(placement->arena);
-    bool ok = database_run(database, &request) &&
-              (is_only_use || request.reply.rows.length == 0 || sink->accept(sink, &request.reply.rows));
+    bool ok = database_run(database, &request);
     arena_close_child(request.arena);
     return ok;
 }
 
+static PartSupplier supplier_for(Placement *placement) {
+    Resources resources = placement->engine->resources;
+    return (PartSupplier){{supplies, supply, resources.threads, resources.memory_limit}, placement};
+}
+
 bool execution_stream(Placement *placement, Sink *sink) {
-    PartSupplier parts = {{supplies, supply}, placement};
+    PartSupplier parts = supplier_for(placement);
     if (placement_home(placement))
         return supply(&parts.supplier, placement->root, sink);
     return local_stream(placement->engine->ir, placement->root, &parts.supplier, sink);
@@ -184,7 +186,7 @@ bool execution_stream(Placement *placement, Sink *sink) {
 bool execution_gather(Placement *placement, Arena *arena, Table *rows) {
     Database *home = placement_home(placement);
     if (!home) {
-        PartSupplier parts = {{supplies, supply}, placement};
+        PartSupplier parts = supplier_for(placement);
         return local_run(placement->engine->ir, placement->root, &parts.supplier, arena, rows);
     }
     Request request = request_for(placement, home, placement->root);

@@ -2,6 +2,7 @@
 #include "compiler/base/encoding.h"
 #include "runtime/files/store.h"
 #include "runtime/files/tokens.h"
+#include "runtime/local/spill.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -53,16 +54,16 @@ int content_read(const Content *content, uint64_t offset, size_t size, char *buf
     return error;
 }
 
-bool content_fail(Store *store, const Content *content, int error) {
+bool content_fail(Context *context, const Content *content, int error) {
     if (error == ESTALE)
-        return fail(store->context, "OSError", "%s was changed while it was being read", content->name);
-    return fail(store->context, "OSError", "[Errno %d] %s: '%s'", error, strerror(error), content->name);
+        return fail(context, "OSError", "%s was changed while it was being read", content->name);
+    return fail(context, "OSError", "[Errno %d] %s: '%s'", error, strerror(error), content->name);
 }
 
 char *content_load(Store *store, const Content *content, uint64_t offset, size_t size, Arena *arena) {
     char *bytes = arena_alloc(arena, size + TEXT_PADDING);
     int error = content_read(content, offset, size, bytes);
-    return !error || content_fail(store, content, error) ? bytes : NULL;
+    return !error || content_fail(store->context, content, error) ? bytes : NULL;
 }
 
 int64_t content_line(const Content *content, uint64_t offset) {
@@ -107,24 +108,15 @@ void content_close(Store *store, Content *content) {
 
 // The spool. A content that has to be converted is written at its end, and then moved there.
 
-static bool spool_fail(Store *store) {
-    fail(store->context, "OSError", "[Errno %d] %s: a temporary file", errno, strerror(errno));
-    return context_hint(store->context, "TMPDIR names the folder for temporary files");
-}
-
 static bool spool_write(Store *store, Str bytes) {
-    if (store->spool < 0) {
-        const char *folder = getenv("TMPDIR");
-        char *path =
-            (char *)arena_printf(&store->context->arena, "%s/downframe-XXXXXX", folder ? folder : "/tmp");
-        store->spool = mkostemp(path, O_CLOEXEC);
-        if (store->spool < 0 || unlink(path) != 0)
-            return spool_fail(store);
-    }
+    if (store->spool < 0)
+        store->spool = temporary_file_open();
+    if (store->spool < 0)
+        return temporary_file_fail(store->context);
     while (bytes.length) {
         ssize_t count = pwrite(store->spool, bytes.bytes, bytes.length, (off_t)store->spool_size);
         if (count < 0)
-            return spool_fail(store);
+            return temporary_file_fail(store->context);
         store->spool_size += (uint64_t)count;
         bytes = str_slice(bytes, (size_t)count, bytes.length);
     }
@@ -145,7 +137,7 @@ static Str next_block(Conversion *conversion, char *buffer) {
     size_t size = left < BLOCK_SIZE ? left : BLOCK_SIZE;
     int error = content_read(conversion->content, conversion->offset, size, buffer);
     if (error)
-        content_fail(conversion->store, conversion->content, error);
+        content_fail(conversion->store->context, conversion->content, error);
     conversion->offset += size;
     return (Str){buffer, context_may_continue(conversion->store->context) && !error ? size : 0};
 }
@@ -180,7 +172,8 @@ static void drain(Conversion *conversion) {
     char *buffer = arena_alloc(conversion->arena, BLOCK_SIZE);
     for (ssize_t count = 1; count != 0 && context_may_continue(conversion->store->context);) {
         count = read(conversion->content->descriptor, buffer, BLOCK_SIZE);
-        if (count < 0 && errno != EINTR && !content_fail(conversion->store, conversion->content, errno))
+        if (count < 0 && errno != EINTR &&
+            !content_fail(conversion->store->context, conversion->content, errno))
             return;
         if (count > 0 && !spool_write(conversion->store, (Str){buffer, (size_t)count}))
             return;
@@ -265,7 +258,7 @@ static bool open_path(Store *store, Content *content, const char *path) {
     content->descriptor = open(path, O_RDONLY | O_CLOEXEC);
     store->held += content->descriptor >= 0;
     if (content->descriptor < 0 || fstat(content->descriptor, &content->status) != 0)
-        return content_fail(store, content, errno);
+        return content_fail(store->context, content, errno);
     content->size = (uint64_t)content->status.st_size;
     if (!S_ISREG(content->status.st_mode) || content->size == 0)
         return convert(store, content, NULL, drain);

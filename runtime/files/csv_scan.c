@@ -1,6 +1,5 @@
 // Later passes over a CSV file: they parse the columns that a plan reads, and keep them while there is room.
 #include "runtime/files/csv.h"
-#include "runtime/files/pool.h"
 
 #include <errno.h>
 
@@ -45,17 +44,11 @@ int64_t csv_line(CsvFile *file, int64_t row) {
 }
 
 typedef struct Scanning {
-    Job job;
+    Morsels morsels;
     CsvFile *file;
     const Plan *plan;
-    Sink *sink;
     Chunk *chunks;
 } Scanning;
-
-typedef struct Batch {
-    Table table;
-    int error;
-} Batch;
 
 static Column positions(const Chunk *chunk, Arena *arena) {
     Column column = {TYPE_INT, chunk->rows, .integers = NEW_ARRAY(arena, int64_t, chunk->rows)};
@@ -82,41 +75,29 @@ static Column parse(CsvFile *file, Chunk *chunk, size_t field, const Tokens *tok
     return column;
 }
 
-static void *read_chunk(const Job *job, size_t task, void *state, Arena *lasting, Arena *arena) {
-    const Scanning *scanning = (const Scanning *)job;
+static bool read_chunk(const Morsels *morsels, size_t number, MorselReader reading, Table *rows) {
+    const Scanning *scanning = (const Scanning *)morsels;
     CsvFile *file = scanning->file;
-    Chunk *chunk = &scanning->chunks[task];
-    Reader *reader = state;
+    Chunk *chunk = &scanning->chunks[number];
+    Reader *reader = reading.state;
     size_t width = scanning->plan->outputs.count;
-    Batch *batch = NEW(arena, Batch);
-    batch->table = (Table){NEW_ARRAY(arena, Column, width), width, chunk->rows};
+    *rows = (Table){NEW_ARRAY(reading.arena, Column, width), width, chunk->rows};
     bool loaded = false;
     for (size_t i = 0; i < width; i++) {
         const Expr *output = scanning->plan->outputs.items[i].value;
         if (output->kind == EXPR_POSITION) {
-            batch->table.columns[i] = positions(chunk, arena);
+            rows->columns[i] = positions(chunk, reading.arena);
         } else if (chunk->kept && chunk->kept[output->index]) {
-            batch->table.columns[i] = *chunk->kept[output->index];
+            rows->columns[i] = *chunk->kept[output->index];
         } else {
-            batch->error = loaded ? 0 : reader_load(reader, lasting, file, chunk, (int64_t)chunk->rows);
-            if (!batch->error && reader->tokens.rows != chunk->rows)
-                batch->error = ESTALE;
-            if (batch->error)
-                break;
+            int error = loaded ? 0 : reader_load(reader, reading.lasting, file, chunk, (int64_t)chunk->rows);
+            if (error || reader->tokens.rows != chunk->rows)
+                return content_fail(reading.context, file->content, error ? error : ESTALE);
             loaded = true;
-            batch->table.columns[i] = parse(file, chunk, output->index, &reader->tokens, arena);
+            rows->columns[i] = parse(file, chunk, output->index, &reader->tokens, reading.arena);
         }
     }
-    return batch;
-}
-
-static bool deliver(Job *job, size_t task, void *result) {
-    (void)task;
-    const Scanning *scanning = (const Scanning *)job;
-    const Batch *batch = result;
-    if (batch->error)
-        return content_fail(scanning->file->store, scanning->file->content, batch->error);
-    return scanning->sink->accept(scanning->sink, &batch->table);
+    return true;
 }
 
 bool csv_supply(const Plan *scan, Sink *sink) {
@@ -135,7 +116,6 @@ bool csv_supply(const Plan *scan, Sink *sink) {
     if (past == 0)
         return true;
     size_t first = chunks_before(file, scan->source->first_row + 1) - 1;
-    Scanning scanning = {
-        {past - first, sizeof(Reader), read_chunk, deliver}, file, scan, sink, file->chunks.items + first};
-    return pool_run(context, file->store->threads, &scanning.job);
+    Scanning scanning = {{past - first, sizeof(Reader), read_chunk}, file, scan, file->chunks.items + first};
+    return sink->spread(sink, &scanning.morsels);
 }

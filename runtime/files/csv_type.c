@@ -1,6 +1,6 @@
 // The first pass over a CSV file: divides it into chunks, finds its faults and decides its types.
 #include "runtime/files/csv.h"
-#include "runtime/files/pool.h"
+#include "runtime/local/pool.h"
 
 enum {
     CHUNK_SIZE = 256 * 1024,
@@ -100,7 +100,7 @@ static bool check(Typing *typing, const Survey *found) {
     Store *store = file->store;
     const Chunk *chunk = &found->chunk;
     if (found->error)
-        return content_fail(store, file->content, found->error);
+        return content_fail(store->context, file->content, found->error);
     if (!found->is_text) {
         size_t size = chunk->end - chunk->start;
         const char *text = content_load(store, file->content, chunk->start, size, typing->scratch);

@@ -1,7 +1,6 @@
 // The run's store of files, and what it does before the script changes one.
 #include "runtime/files/csv.h"
 
-#include <sched.h>
 #include <unistd.h>
 
 enum {
@@ -78,18 +77,14 @@ bool files_keep(Files *files, const char *real_path, FileChange change) {
     return true;
 }
 
-static size_t processor_count(void) {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
-}
-
-Files *files_new(Backend *backend, size_t threads) {
+Files *files_new(Backend *backend, size_t threads, size_t memory_limit) {
     Store *store = NEW(&backend->context->arena, Store);
     store->files = (Files){backend, read_text, csv_open, csv_type, csv_line};
     store->context = backend->context;
-    store->threads = threads ? threads : processor_count();
+    store->threads = threads;
     store->spool = -1;
-    atomic_init(&store->room_to_keep, ROOM_TO_KEEP);
+    atomic_init(&store->room_to_keep,
+                memory_limit / 8 < ROOM_TO_KEEP ? (long long)memory_limit / 8 : ROOM_TO_KEEP);
     return &store->files;
 }
 

@@ -4,8 +4,8 @@
 #include "compiler/backend.h"
 #include "runtime/local/local.h"
 
-// `threads` is 0 for one on each processor. The members for Parquet and `will_change` are left to the caller.
-Files *files_new(Backend *backend, size_t threads);
+// The members for Parquet and `will_change` are left to the caller.
+Files *files_new(Backend *backend, size_t threads, size_t memory_limit);
 // Closes what is held open. Allocates nothing, so it may follow a failed allocation.
 void files_close(Files *files);
 // What `Files.will_change` does for CSV files.

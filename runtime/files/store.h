@@ -33,7 +33,7 @@ Content *content_open(Store *store, const FileInput *input);
 // Any thread may call this. Returns an `errno`, or 0.
 int content_read(const Content *content, uint64_t offset, size_t size, char *buffer);
 // Raises OSError for what `content_read` returned.
-bool content_fail(Store *store, const Content *content, int error);
+bool content_fail(Context *context, const Content *content, int error);
 // Reads into `arena`, with TEXT_PADDING after the bytes. NULL on failure.
 char *content_load(Store *store, const Content *content, uint64_t offset, size_t size, Arena *arena);
 // The line, from 1, that holds a byte.

@@ -3,12 +3,32 @@
 
 #include "compiler/ir/table.h"
 
+#include <endian.h>
+#include <string.h>
+
 // In a list of rows, stands for a missing cell.
 #define NO_ROW SIZE_MAX
 
 enum {
     BATCH_ROWS = 2048 // a multiple of 8, so that a slice can share its column's validity bytes
 };
+
+enum {
+    SHORT_TEXT = 16 // bytes that are moved at once, where the buffers have room for it
+};
+
+// Some of a table's columns, by number.
+typedef VECTOR(size_t) Places;
+
+// Makes room for `more` items in a VECTOR that may grow large. They are not zeroed, and the others may move.
+#define RESERVE(arena, vector, more)                                                                         \
+    do {                                                                                                     \
+        if ((vector).count + (more) > (vector).capacity) {                                                   \
+            (vector).capacity = 2 * (vector).count + (more);                                                 \
+            (vector).items = arena_resize(arena, (vector).items, (vector).count * sizeof *(vector).items,    \
+                                          (vector).capacity * sizeof *(vector).items);                       \
+        }                                                                                                    \
+    } while (0)
 
 // How a type's cells are held, and so which loop serves it.
 typedef enum Layout {
@@ -21,6 +41,13 @@ typedef enum Layout {
 } Layout;
 
 Layout layout_of(Type type);
+
+// Eight bytes, of which the first is the lowest.
+static inline uint64_t load_word(const char *bytes) {
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    return le64toh(word);
+}
 
 // A column, or a constant that stands for one. Row `i` is cell `i & mask`.
 typedef struct Operand {
@@ -42,12 +69,31 @@ static inline bool operand_is_true(const Operand *operand, size_t row) {
 
 // Zeroes, or empty text, none of them missing. Not for lists.
 Column cells_new(Arena *arena, Type type, size_t length);
+// An empty column to which `count` cells can be pushed.
+Column cells_with_room(Arena *arena, Type type, size_t count);
+
+// As `column_append`, but quicker for a number. The column must have room.
+static inline void cells_push(Arena *arena, Column *column, Datum value) {
+    bool is_word = column->type == TYPE_INT || column->type == TYPE_FLOAT || column->type == TYPE_TIMESTAMP;
+    if (value.missing || !is_word) {
+        column_append(arena, column, value);
+        return;
+    }
+    size_t row = column->length++;
+    memcpy(&column->integers[row], &value.integer, sizeof value.integer);
+}
+
 // Gives `column` a validity bitmap of its own, if it has none, and returns it.
 uint8_t *cells_validity(Arena *arena, Column *column);
+// For each cell, 1 if it is present and 0 if it is missing.
+uint8_t *cells_present(Arena *arena, const Column *column);
 // The caller sees to it that the cell's value is zero.
 void cells_set_missing(Arena *arena, Column *column, size_t row);
-// Cell `i` of the result is cell `rows[i]` of `column`, or missing for NO_ROW.
+// Cell `i` of the result is cell `rows[i]` of `column`, or missing for NO_ROW. Here and below, NULL for
+// `rows` means the first `count`.
 Column cells_gather(Arena *arena, const Column *column, const size_t *rows, size_t count);
+// Appends such cells to a column that started as `(Column){type}`. What it held before may move.
+void cells_append(Arena *arena, Column *column, const Column *more, const size_t *rows, size_t count);
 // Row `i` of the result is that of `operands[choices[i]]`, or missing for NO_ROW.
 Column cells_choose(Arena *arena, Type type, const Operand *const *operands, const size_t *choices,
                     size_t count);
@@ -56,10 +102,15 @@ int cells_compare(const Column *a, size_t a_row, const Column *b, size_t b_row);
 
 // `count` numbers from `first` up.
 size_t *rows_sequence(Arena *arena, size_t first, size_t count);
+Column cells_counting(Arena *arena, size_t first, size_t count);
 // Room for `width` columns, which the caller fills in.
 Table batch_new(Arena *arena, size_t width, size_t length);
 Table batch_gather(Arena *arena, const Table *table, const size_t *rows, size_t count);
-// Borrows up to BATCH_ROWS rows from `first`, a multiple of 8.
-Table batch_slice(Arena *arena, const Table *table, size_t first);
-// Copies `batch` to the end of `table`, which may be all zeroes and then takes the batch's types.
-void batch_keep(Arena *arena, Table *table, const Table *batch);
+// These three borrow the cells. A range has up to `most` rows from `first`, a multiple of 8.
+Table batch_range(Arena *arena, const Table *table, size_t first, size_t most);
+Table batch_pick(Arena *arena, const Table *table, Places places);
+Table batch_widen(Arena *arena, const Table *table, Column last);
+// `table` starts as all zeroes, and takes the types of `more`.
+void batch_append(Arena *arena, Table *table, const Table *more, const size_t *rows, size_t count);
+// About how many bytes the cells take.
+size_t batch_size(const Table *table);

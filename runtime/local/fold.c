@@ -12,35 +12,37 @@ const FoldKernel *fold_kernel_of(FoldKind kind) {
     return NULL;
 }
 
-Folding folding_open(Program *program, Arena *arena, Arena *scratch, const Expr *expr) {
-    const Fold *fold = expr->fold;
-    program_add(program, fold->filter);
-    program_add_all(program, fold->args);
-    program_add_all(program, fold->partition);
-    program_add_order(program, fold->order);
-    return (Folding){
-        program->workspace->context, fold_kernel_of(fold->kind), fold, expr->type, arena, scratch};
+Folding folding_new(Context *context, Arena *arena, Arena *scratch, const Expr *expr) {
+    FoldKind kind = expr->fold->kind;
+    bool is_number = layout_of(expr->type) == LAYOUT_INTEGER || expr->type == TYPE_FLOAT;
+    const FoldKernel *kernel =
+        is_number && (kind == FOLD_MIN || kind == FOLD_MAX) ? &extreme_of_numbers : fold_kernel_of(kind);
+    return (Folding){context, kernel, expr->fold, expr->type, arena, scratch};
 }
 
-bool folding_read(const Folding *folding, const Program *program, Column *args, Column *counted) {
-    const Fold *fold = folding->fold;
-    size_t length = program->length;
-    *counted = cells_new(program->arena, TYPE_BOOL, length);
-    if (fold->filter) {
-        Column filter;
-        if (!program_column(program, fold->filter, NULL, &filter))
-            return false;
-        memcpy(counted->booleans, filter.booleans, length);
-    } else {
-        memset(counted->booleans, true, length);
+FoldInputs fold_inputs(Needs *needs, const Expr *expr, bool needs_keys) {
+    const Fold *fold = expr->fold;
+    FoldInputs inputs = {expr, .filter = fold->filter ? needs_add(needs, fold->filter, NULL) : NO_ROW};
+    inputs.args = needs_add_all(needs, fold->args, fold->filter);
+    if (needs_keys)
+        inputs.keys = needs_add_order(needs, fold->order, expr->kind == EXPR_WINDOW ? NULL : fold->filter);
+    return inputs;
+}
+
+const uint8_t *fold_counted(Arena *arena, const FoldInputs *inputs, const Table *rows) {
+    const uint8_t *counted = inputs->filter == NO_ROW ? NULL : rows->columns[inputs->filter].booleans;
+    if (fold_kernel_of(inputs->expr->fold->kind)->keeps_missing)
+        return counted;
+    for (size_t i = 0; i < inputs->args.count; i++) {
+        const Column *arg = &rows->columns[inputs->args.items[i]];
+        if (!arg->validity)
+            continue;
+        uint8_t *present = cells_present(arena, arg);
+        for (size_t row = 0, length = rows->length; counted && row < length; row++)
+            present[row] &= counted[row];
+        counted = present;
     }
-    if (!program_columns(program, fold->args, counted, args))
-        return false;
-    for (size_t i = 0; i < fold->args.count && !folding->kernel->keeps_missing; i++) {
-        for (size_t row = 0; args[i].validity && row < length; row++)
-            counted->booleans[row] &= !column_is_missing(&args[i], row);
-    }
-    return true;
+    return counted;
 }
 
 // Where a row stands on the scale that the bounds are measured in; wide, so that offsets cannot overflow.
@@ -121,12 +123,31 @@ static void slide(Folding *folding, const Partition *partition, Column *out) {
                 memcpy(joined, slider.suffixes + (slider.split - extent.first) * kernel->size, kernel->size);
             kernel->merge(folding, state, slider.back);
         }
-        column_append(folding->arena, out, kernel->result(folding, state));
+        cells_push(folding->arena, out, kernel->result(folding, state));
     }
 }
 
+// Every row sees the whole partition, so one result serves them all.
+static void broadcast(Folding *folding, const Partition *partition, Column *out) {
+    size_t length = partition->end - partition->first;
+    size_t *rows = NEW_ARRAY(folding->arena, size_t, length);
+    size_t count = 0;
+    for (size_t row = partition->first; row < partition->end; row++) {
+        rows[count] = row;
+        count += partition->counted[row];
+    }
+    const size_t *zeroes = NEW_ARRAY(folding->arena, size_t, length);
+    void *state = arena_alloc(folding->arena, folding->kernel->size);
+    folding->kernel->add(folding, state, (Feed){partition->args, rows, zeroes, count});
+    Datum result = folding->kernel->result(folding, state);
+    for (size_t i = 0; i < length; i++)
+        cells_push(folding->arena, out, result);
+}
+
 void folding_window(Folding *folding, const Partition *partition, Column *out) {
-    if (folding->kernel->window)
+    if (folding->kernel->add && folding->fold->bounds.kind == BOUNDS_PARTITION)
+        broadcast(folding, partition, out);
+    else if (folding->kernel->window)
         folding->kernel->window(folding, partition, out);
     else
         slide(folding, partition, out);

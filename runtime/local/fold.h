@@ -1,7 +1,7 @@
 // What computes a function of many rows, as an aggregate or as a window. The kernels are under folds/.
 #pragma once
 
-#include "runtime/local/program.h"
+#include "runtime/local/pipeline.h"
 
 // One fold in a plan.
 typedef struct Folding {
@@ -40,24 +40,35 @@ typedef struct FoldKernel {
     void (*merge)(Folding *folding, void *state, const void *later);
     // May record an error in the context.
     Datum (*result)(Folding *folding, void *state);
-    // Otherwise a window needs this, which appends a result for each row of the partition.
+    // Otherwise a window needs this, which pushes a result for each row of the partition.
     void (*window)(Folding *folding, const Partition *partition, Column *out);
     bool keeps_missing; // rows with a missing operand count too
+    bool grows;         // a state takes more memory with each row
 } FoldKernel;
 
 extern const FoldKernel number_folds[FOLD_KIND_COUNT];
 extern const FoldKernel value_folds[FOLD_KIND_COUNT];
 extern const FoldKernel quantile_folds[FOLD_KIND_COUNT];
 extern const FoldKernel sequence_folds[FOLD_KIND_COUNT];
+extern const FoldKernel extreme_of_numbers; // takes the place of MIN and MAX
 
 // NULL if no file has one.
 const FoldKernel *fold_kernel_of(FoldKind kind);
-// Adds the formulas of an AGGREGATE or WINDOW to `program`.
-Folding folding_open(Program *program, Arena *arena, Arena *scratch, const Expr *expr);
-// Sets `args` to the operands in the program's last run, and `counted` to a BOOL for each row that says
-// whether it counts. Rows that the filter drops raise no fault.
-bool folding_read(const Folding *folding, const Program *program, Column *args, Column *counted);
-// Appends a result for each row of the partition.
+Folding folding_new(Context *context, Arena *arena, Arena *scratch, const Expr *expr);
+
+// Where the inputs of an AGGREGATE or a WINDOW are among a collector's needs.
+typedef struct FoldInputs {
+    const Expr *expr;
+    Places args;
+    Places keys;   // of its order
+    size_t filter; // NO_ROW if it has none
+} FoldInputs;
+
+// Rows that the fold's filter drops raise no fault. There are no keys unless `needs_keys`.
+FoldInputs fold_inputs(Needs *needs, const Expr *expr, bool needs_keys);
+// For each row of a table of the needs, whether it counts. NULL if all do.
+const uint8_t *fold_counted(Arena *arena, const FoldInputs *inputs, const Table *rows);
+// Pushes a result for each row of the partition.
 void folding_window(Folding *folding, const Partition *partition, Column *out);
 
 // The rows that a window sees. Neither end ever moves back as the current row moves on.

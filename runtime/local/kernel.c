@@ -99,7 +99,7 @@ static void run_fill(const Kernel *kernel, KernelCall *call) {
 static void run_rows(RowFunction *function, KernelCall *call) {
     bool strict = op_info(call->expr->op)->flags & STRICT;
     Datum *args = NEW_ARRAY(call->arena, Datum, call->count);
-    call->result.column = (Column){call->expr->type};
+    call->result.column = cells_with_room(call->arena, call->expr->type, call->length);
     call->text = (Text){call->arena};
     for (size_t row = 0; row < call->length; row++) {
         bool missing = false;
@@ -111,7 +111,7 @@ static void run_rows(RowFunction *function, KernelCall *call) {
         call->row = row;
         call->text.length = 0;
         Datum value = missing ? datum_missing(call->expr->type) : function(call, args);
-        column_append(call->arena, &call->result.column, value);
+        cells_push(call->arena, &call->result.column, value);
     }
 }
 

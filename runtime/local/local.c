@@ -1,289 +1,169 @@
-// Connects a plan's operators and pushes batches through them, with a stack of its own.
+// Readies a plan's nodes, inputs first, and streams the root's rows to the sink.
 #include "runtime/local/local.h"
 
-#include "runtime/local/operator.h"
+#include "runtime/local/pipeline.h"
 
-typedef struct Node Node;
-
-// One input of a node.
-typedef struct Inlet {
-    Node *producer; // NULL for rows from outside the graph
-    Node *consumer;
-    Table early;     // rows that came while an input before this one was still being read
-    size_t replayed; // how many of those have been accepted
-    bool ended;
-} Inlet;
-
-struct Node {
-    Operator work;
-    const OperatorKind *kind;
-    Inlet *inlets; // in the order of reading
-    size_t inlet_count;
-    size_t reading;
-    VECTOR(Inlet *) outlets;
-    size_t sated_outlets; // those whose consumers want no more
-    bool sated;
-    bool ended;
-    Node *caller;     // the node to go back to when this one has nothing to do
-    size_t passed;    // rows of `work.ready` that have been cut into batches
-    Table batch;      // what is being delivered, unless the node has ended
-    size_t delivered; // to how many outlets
+enum {
+    MOST_NESTING = 3 // of pipelines, each of which takes stack and threads
 };
 
-typedef struct Run {
-    const Plan *plan;
-    Supplier *supplier;
-    Sink *sink;
-    Workspace *workspace;
-    Map nodes;
-    VECTOR(Node *) sources; // in the order in which their rows are wanted
-    Node *root;
-} Run;
-
-static const OperatorKind *kind_of(const Plan *plan) {
-    switch (plan->kind) {
-    case PLAN_SCAN:
-    case PLAN_ROWS:
-    case PLAN_UNION:
-        break;
-    case PLAN_PROJECT:
-        return &project_operator;
-    case PLAN_FILTER:
-        return &filter_operator;
-    case PLAN_AGGREGATE:
-        return &aggregate_operator;
-    case PLAN_WINDOW:
-        return &window_operator;
-    case PLAN_JOIN:
-        return &join_operator;
-    case PLAN_SORT:
-        return &sort_operator;
-    case PLAN_LIMIT:
-        return plan->order.count ? &sort_operator : &slice_operator;
-    case PLAN_UNNEST:
-        return &unnest_operator;
-    }
-    return &relay_operator;
-}
+typedef VECTOR(Node *) Nodes;
 
 static bool is_supplied(const Run *run, const Plan *plan) {
     return run->supplier && run->supplier->supplies(run->supplier, plan);
 }
 
-static size_t input_number(const Node *node, size_t inlet) {
-    return node->kind->reads_backwards ? node->inlet_count - 1 - inlet : inlet;
+static void clear_node(void *node) {
+    workspace_clear(&((Node *)node)->workspace);
 }
 
 static Node *add_node(Run *run, const Plan *plan) {
     Workspace *workspace = run->workspace;
-    bool is_source = is_supplied(run, plan) || plan->inputs.count == 0;
-    Node *node = NEW(workspace->arena, Node);
-    node->kind = is_source ? &relay_operator : kind_of(plan);
-    node->inlet_count = is_source ? 1 : plan->inputs.count;
-    node->inlets = NEW_ARRAY(workspace->arena, Inlet, node->inlet_count);
-    node->work = (Operator){
-        .plan = plan,
-        .context = workspace->context,
-        .program = {workspace},
-        .state = arena_alloc(workspace->arena, node->kind->state_size),
-        .arena = arena_open_child(workspace->arena),
-        .pending = arena_open_child(workspace->arena),
-        .scratch = arena_open_child(workspace->arena),
-    };
-    if (node->kind->open)
-        node->kind->open(&node->work);
-    if (is_source) {
-        node->inlets[0].consumer = node;
-        PUSH(workspace->arena, run->sources, node);
-    }
-    map_put(workspace->arena, &run->nodes, plan, node);
+    Node *node = workspace_hold(workspace, sizeof *node, clear_node);
+    *node = (Node){{workspace->context, arena_open_child(workspace->arena)}, plan, run, .readers = 1};
     return node;
 }
 
-// Goes depth first, and through each node's inputs in the order of reading. Sources are met in that order
-// too, so rows arrive early only where a node has several consumers.
-static void connect_nodes(Run *run) {
-    run->root = add_node(run, run->plan);
-    for (Node *node = run->root; node;) {
-        if (node->reading == node->inlet_count || node->inlets[node->reading].consumer) {
-            node->reading = 0;
-            node = node->caller;
+// Every node that is to be computed or supplied, inputs first.
+static Nodes list_nodes(Run *run, const Plan *root) {
+    Arena *arena = run->workspace->arena;
+    Nodes nodes = {0};
+    Nodes path = {0};
+    Map known = {0};
+    PUSH(arena, path, add_node(run, root));
+    while (path.count) {
+        Node *node = path.items[path.count - 1];
+        const Plan *plan = node->plan;
+        if (node->inputs.count == plan->inputs.count || (node->inputs.count == 0 && is_supplied(run, plan))) {
+            PUSH(arena, nodes, path.items[--path.count]);
             continue;
         }
-        const Plan *input = node->work.plan->inputs.items[input_number(node, node->reading)];
-        Node *known = map_get(&run->nodes, input);
-        Inlet *inlet = &node->inlets[node->reading++];
-        *inlet = (Inlet){.producer = known ? known : add_node(run, input), .consumer = node};
-        PUSH(run->workspace->arena, inlet->producer->outlets, inlet);
-        if (!known) {
-            inlet->producer->caller = node;
-            node = inlet->producer;
+        const Plan *wanted = plan->inputs.items[node->inputs.count];
+        Node *input = map_get(&known, wanted);
+        if (input) {
+            input->readers++;
+        } else {
+            input = add_node(run, wanted);
+            map_put(arena, &known, wanted, input);
+            PUSH(arena, path, input);
         }
+        PUSH(arena, node->inputs, input);
     }
-    for (size_t i = 0; i < run->sources.count; i++)
-        run->sources.items[i]->caller = NULL;
+    return nodes;
 }
 
-// Marks `node`, and all that only it was reading, as needing no more input.
-static void sate(Run *run, Node *node) {
-    VECTOR(Node *) sated = {0};
-    PUSH(run->workspace->arena, sated, node);
-    while (sated.count) {
-        Node *next = sated.items[--sated.count];
-        for (size_t i = 0; i < next->inlet_count && !next->sated; i++) {
-            Node *producer = next->inlets[i].producer;
-            if (producer && ++producer->sated_outlets == producer->outlets.count)
-                PUSH(run->workspace->arena, sated, producer);
-        }
-        next->sated = true;
-    }
+static bool emit_supplied(Node *node, Sink *sink) {
+    return node->run->supplier->supply(node->run->supplier, node->plan, sink);
 }
 
-// Readies the operator for a call of its kind.
-static Operator *begin_call(Node *node) {
-    Operator *work = &node->work;
-    arena_free(work->scratch);
-    work->ready = (Table){0};
-    work->has_more = false;
-    node->passed = 0;
-    return work;
-}
-
-static Operator *begin_input(Node *node) {
-    arena_free(node->work.pending);
-    node->work.input = input_number(node, node->reading);
-    return begin_call(node);
-}
-
-// Gives a batch to an inlet's consumer, or tells it with NULL that there will be no more.
-static bool deliver(Run *run, Inlet *inlet, const Table *batch) {
-    Node *node = inlet->consumer;
-    if (!batch) {
-        inlet->ended = true;
-    } else if (!node->sated && inlet != &node->inlets[node->reading]) {
-        batch_keep(node->work.arena, &inlet->early, batch);
-    } else if (!node->sated) {
-        if (!node->kind->accept(begin_input(node), batch))
-            return false;
-        if (node->work.satisfied)
-            sate(run, node);
-    }
-    return true;
-}
-
-static bool is_wanted(const Node *node) {
-    return node->outlets.count == 0 || node->sated_outlets < node->outlets.count;
-}
-
-// Takes one step towards the node's next batch or its end. Sets `idle` if it must wait for input.
-static bool advance(Run *run, Node *node, bool *idle) {
-    Operator *work = &node->work;
-    if (node->passed < work->ready.length && is_wanted(node)) {
-        node->batch = batch_slice(work->scratch, &work->ready, node->passed);
-        node->passed += node->batch.length;
-        node->delivered = 0;
-        return context_may_continue(work->context) &&
-               (node != run->root || run->sink->accept(run->sink, &node->batch));
-    }
-    if (work->has_more && is_wanted(node))
-        return node->kind->resume(begin_call(node));
-    if (node->reading == node->inlet_count) {
-        arena_free(begin_call(node)->arena);
-        arena_free(work->pending);
-        node->ended = true;
-        node->delivered = 0;
-        return true;
-    }
-    Inlet *inlet = &node->inlets[node->reading];
-    if (inlet->replayed < inlet->early.length) {
-        Table batch = batch_slice(work->arena, &inlet->early, inlet->replayed);
-        inlet->replayed += batch.length;
-        return deliver(run, inlet, &batch);
-    }
-    *idle = !inlet->ended;
-    if (*idle)
-        return true;
-    begin_input(node);
-    node->reading++;
-    return !node->kind->finish || !is_wanted(node) || node->kind->finish(work);
-}
-
-// Gives a source a batch, or its end, and runs all that follows from it. The nodes at work are a path in
-// the graph, linked by `caller`, and each keeps its batch until those after it have nothing left to do.
-static bool push(Run *run, Node *source, const Table *batch) {
-    if (!deliver(run, source->inlets, batch))
-        return false;
-    for (Node *node = source; node;) {
-        if ((node->batch.length || node->ended) && node->delivered < node->outlets.count) {
-            Inlet *outlet = node->outlets.items[node->delivered++];
-            if (!deliver(run, outlet, node->ended ? NULL : &node->batch))
-                return false;
-            outlet->consumer->caller = node;
-            node = outlet->consumer;
-            continue;
-        }
-        bool idle = node->ended;
-        if (!idle && !advance(run, node, &idle))
-            return false;
-        if (idle)
-            node = node->caller;
-    }
-    return true;
-}
-
-typedef struct SourceSink {
-    Sink sink;
-    Run *run;
-    Node *source;
-} SourceSink;
-
-static bool accept_supplied(Sink *sink, const Table *batch) {
-    SourceSink *self = (SourceSink *)sink;
-    return context_may_continue(self->run->workspace->context) && push(self->run, self->source, batch);
-}
-
-static Table literal_rows(Arena *arena, const Plan *plan) {
-    Table table = batch_new(arena, plan->outputs.count, plan->count);
+static void yield_literal_rows(Node *node) {
+    const Plan *plan = node->plan;
+    Table table = batch_new(node->workspace.arena, plan->outputs.count, plan->count);
     for (size_t i = 0; i < table.width; i++) {
         const Expr *output = plan->outputs.items[i].value;
-        if (output->kind == EXPR_DATA) {
-            table.columns[i] = *output->data;
-            continue;
-        }
-        table.columns[i] = cells_new(arena, output->type, table.length);
-        for (size_t row = 0; row < table.length; row++)
-            table.columns[i].integers[row] = (int64_t)row;
+        table.columns[i] = output->kind == EXPR_DATA ? *output->data
+                                                     : cells_counting(node->workspace.arena, 0, table.length);
+        table.columns[i].type = output->type;
     }
-    return table;
+    node_yield_table(node, &table, NULL, table.length);
 }
 
-static bool read_source(Run *run, Node *source) {
-    const Plan *plan = source->work.plan;
-    if (source->sated)
+static bool ready(Node *node) {
+    if (is_supplied(node->run, node->plan)) {
+        node->emit = emit_supplied;
         return true;
-    if (is_supplied(run, plan)) {
-        SourceSink sink = {{accept_supplied}, run, source};
-        return run->supplier->supply(run->supplier, plan, &sink.sink);
     }
-    if (plan->kind != PLAN_ROWS)
-        return fail_internal(run->workspace->context, "nothing supplies the rows of a scan");
-    Table rows = literal_rows(source->work.arena, plan);
-    return push(run, source, &rows);
+    node->is_small = true;
+    for (size_t i = 0; i < node->inputs.count; i++) {
+        const Node *input = node->inputs.items[i];
+        node->is_small &= input->is_small;
+        node->nesting = input->nesting > node->nesting ? input->nesting : node->nesting;
+    }
+    switch (node->plan->kind) {
+    case PLAN_SCAN:
+        return fail_internal(node->workspace.context, "nothing supplies the rows of a scan");
+    case PLAN_ROWS:
+        yield_literal_rows(node);
+        break;
+    case PLAN_PROJECT:
+        node->stage = &project_operator;
+        break;
+    case PLAN_FILTER:
+        node->stage = &filter_operator;
+        break;
+    case PLAN_UNNEST:
+        node->stage = &unnest_operator;
+        break;
+    case PLAN_UNION:
+        break;
+    case PLAN_AGGREGATE:
+        return aggregate_ready(node);
+    case PLAN_WINDOW:
+        return window_ready(node);
+    case PLAN_JOIN:
+        return join_ready(node);
+    case PLAN_SORT:
+    case PLAN_LIMIT:
+        return order_ready(node);
+    }
+    return true;
+}
+
+// Runs the node once, now, and makes it a source of the rows that it gave.
+static bool store(Node *node) {
+    Run *run = node->run;
+    Needs needs = {run->workspace->arena};
+    needs_add_input(&needs, node->plan);
+    Arena *arena = arena_open_child(node->workspace.arena);
+    node->readers++;
+    Buffer *buffer = pipeline_store(node, needs, false, arena, node_share(node));
+    if (!buffer)
+        return false;
+    node_yield(node, &buffer->pages, buffer->rows);
+    node_hold(node, buffer->arena->size);
+    return true;
+}
+
+typedef struct Streaming {
+    Collector collector;
+    const Plan *root;
+    Supplier *supplier;
+    Sink *sink;
+} Streaming;
+
+static bool pass_to_sink(Collector *collector, const Piece *piece) {
+    Sink *sink = ((Streaming *)collector)->sink;
+    return sink->accept(sink, &piece->rows);
 }
 
 static bool run_plan(Workspace *workspace, void *user) {
-    Run *run = user;
-    run->workspace = workspace;
-    connect_nodes(run);
-    for (size_t i = 0; i < run->sources.count && !context_failed(workspace->context); i++) {
-        if (!read_source(run, run->sources.items[i]) || !push(run, run->sources.items[i], NULL))
+    Streaming *streaming = user;
+    Supplier *supplier = streaming->supplier;
+    Run *run = NEW(workspace->arena, Run);
+    *run = (Run){
+        workspace,
+        supplier,
+        .threads = supplier && supplier->threads ? supplier->threads : 1,
+        .memory_limit = supplier && supplier->memory_limit ? supplier->memory_limit : SIZE_MAX,
+        .spill = workspace_hold(workspace, sizeof(Spill), spill_close),
+    };
+    *run->spill = SPILL_INIT;
+    Nodes nodes = list_nodes(run, streaming->root);
+    for (size_t i = 0; i < nodes.count; i++) {
+        Node *node = nodes.items[i];
+        if (!context_may_continue(workspace->context) || !ready(node))
+            return false;
+        bool must_store = (node->readers > 1 && !node->is_stored) || node->nesting > MOST_NESTING;
+        if (must_store && !store(node))
             return false;
     }
-    return !context_failed(workspace->context);
+    streaming->collector = (Collector){{workspace->arena}, pass_to_sink};
+    needs_add_input(&streaming->collector.needs, streaming->root);
+    return pipeline_run(nodes.items[nodes.count - 1], &streaming->collector);
 }
 
 bool local_stream(Ir *ir, const Plan *root, Supplier *supplier, Sink *sink) {
-    return workspace_run(ir_context(ir), run_plan, &(Run){root, supplier, sink});
+    return workspace_run(ir_context(ir), run_plan, &(Streaming){.root = root, supplier, sink});
 }
 
 typedef struct Gatherer {
@@ -294,7 +174,7 @@ typedef struct Gatherer {
 
 static bool gather(Sink *sink, const Table *batch) {
     Gatherer *self = (Gatherer *)sink;
-    table_append_all(self->arena, self->rows, batch);
+    batch_append(self->arena, self->rows, batch, NULL, batch->length);
     return true;
 }
 

@@ -3,16 +3,37 @@
 
 #include "compiler/ir/plan.h"
 
-// Receives a plan's rows in order. A batch lasts until the call returns. False stops the run.
+// What a thread has for reading one morsel.
+typedef struct MorselReader {
+    Context *context; // the thread's own
+    void *state;      // likewise; zeroed at first, and shared by all Morsels that have the same `read`
+    Arena *lasting;   // for the state to grow in
+    Arena *arena;     // for the rows
+} MorselReader;
+
+// Rows in numbered pieces, which any thread may read, in any order.
+typedef struct Morsels {
+    size_t count;
+    size_t state_size;
+    bool (*read)(const struct Morsels *morsels, size_t number, MorselReader reading, Table *rows);
+} Morsels;
+
+// Receives rows in order, on the calling thread. What it is given lasts until the call returns. False stops
+// the run.
 typedef struct Sink {
     bool (*accept)(struct Sink *sink, const Table *batch);
+    // Only the sink that a Supplier is given need have this.
+    bool (*spread)(struct Sink *sink, const Morsels *morsels);
 } Sink;
 
-// Where the executor gets the rows of a node that it does not compute itself.
+// Where the executor gets the rows of a node that it does not compute itself, and what else it may use.
 typedef struct Supplier {
     // Must be true of every PLAN_SCAN. Nodes under one that is supplied are not looked at.
     bool (*supplies)(struct Supplier *supplier, const Plan *node);
+    // Calls never overlap.
     bool (*supply)(struct Supplier *supplier, const Plan *node, Sink *sink);
+    size_t threads;      // 0 is 1
+    size_t memory_limit; // in bytes; 0 for none
 } Supplier;
 
 // `supplier` may be NULL if the plan has no scan.

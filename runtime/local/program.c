@@ -68,11 +68,6 @@ void program_add_all(Program *program, Exprs formulas) {
         program_add(program, formulas.items[i]);
 }
 
-void program_add_order(Program *program, Order order) {
-    for (size_t i = 0; i < order.count; i++)
-        program_add(program, order.items[i].value);
-}
-
 bool program_run(Program *program, Arena *arena, const Table *batch) {
     Context *context = program->workspace->context;
     program->arena = arena;
@@ -112,23 +107,11 @@ bool program_column(const Program *program, const Expr *formula, const Column *g
     return true;
 }
 
-bool program_columns(const Program *program, Exprs formulas, const Column *guard, Column *columns) {
-    for (size_t i = 0; i < formulas.count; i++) {
-        if (!program_column(program, formulas.items[i], guard, &columns[i]))
-            return false;
-    }
-    return true;
-}
-
-bool program_order(const Program *program, Order order, const Column *guard, Column *columns) {
-    for (size_t i = 0; i < order.count; i++) {
-        if (!program_column(program, order.items[i].value, guard, &columns[i]))
-            return false;
-    }
-    return true;
-}
-
 bool program_table(const Program *program, Exprs formulas, Table *table) {
     *table = batch_new(program->arena, formulas.count, program->length);
-    return program_columns(program, formulas, NULL, table->columns);
+    for (size_t i = 0; i < formulas.count; i++) {
+        if (!program_column(program, formulas.items[i], NULL, &table->columns[i]))
+            return false;
+    }
+    return true;
 }

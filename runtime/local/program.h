@@ -15,14 +15,11 @@ typedef struct Program {
 // Each records an error in the context if something in a formula cannot be computed. `formula` may be NULL.
 void program_add(Program *program, const Expr *formula);
 void program_add_all(Program *program, Exprs formulas);
-void program_add_order(Program *program, Order order);
 
 // Computes every formula in `arena`. Slots read `batch`, which has at least one row, whatever their input.
 bool program_run(Program *program, Arena *arena, const Table *batch);
 // A formula's column in the last run. Raises its first fault in a row where `guard`, if there is one, is
 // true.
 bool program_column(const Program *program, const Expr *formula, const Column *guard, Column *column);
-// The same for several, into consecutive `columns`.
-bool program_columns(const Program *program, Exprs formulas, const Column *guard, Column *columns);
-bool program_order(const Program *program, Order order, const Column *guard, Column *columns);
+// The same for several, with no guard.
 bool program_table(const Program *program, Exprs formulas, Table *table);

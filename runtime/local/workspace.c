@@ -13,9 +13,13 @@ void *workspace_hold(Workspace *workspace, size_t size, void (*release)(void *st
     return holding.state;
 }
 
-static void release_holdings(const Workspace *workspace) {
+void workspace_clear(Workspace *workspace) {
     for (const Holding *holding = workspace->holdings; holding; holding = holding->older)
         holding->release(holding->state);
+    Arena *arena = workspace->arena;
+    workspace->holdings = NULL;
+    if (arena)
+        arena_free(arena);
 }
 
 bool workspace_run(Context *context, bool (*job)(Workspace *workspace, void *user), void *user) {
@@ -27,14 +31,49 @@ bool workspace_run(Context *context, bool (*job)(Workspace *workspace, void *use
     jmp_buf inner;
     if (setjmp(inner)) {
         context->landing.target = outer;
-        release_holdings(workspace);
+        workspace_clear(workspace);
         arena_close_child(arena);
         arena_exhausted(&context->arena);
     }
     context->landing.target = &inner;
     bool succeeded = job(workspace, user);
     context->landing.target = outer;
-    release_holdings(workspace);
+    workspace_clear(workspace);
     arena_close_child(arena);
     return succeeded;
+}
+
+void fork_open(Fork *fork, const Context *leader) {
+    *fork = (Fork){{&fork->context, &fork->context.arena}};
+    context_init(&fork->context);
+    fork->context.leader = leader;
+}
+
+void fork_close(void *fork) {
+    Fork *self = fork;
+    workspace_clear(&self->workspace);
+    context_free(&self->context);
+}
+
+bool fork_try(Fork *fork, void (*job)(void *user), void *user) {
+    if (fork->exhausted || context_failed(&fork->context))
+        return false;
+    jmp_buf target;
+    fork->context.landing.target = &target;
+    if (setjmp(target))
+        fork->exhausted = true;
+    else
+        job(user);
+    fork->context.landing.target = NULL;
+    return !fork->exhausted && !context_failed(&fork->context);
+}
+
+bool fork_report(const Fork *fork, Context *context) {
+    const Error *error = &fork->context.error;
+    if (fork->exhausted)
+        arena_exhausted(&context->arena);
+    if (error->status == STATUS_OK)
+        return true;
+    context_fail(context, error->status, error->exception, "%s", error->message);
+    return error->hint && context_hint(context, "%s", error->hint);
 }

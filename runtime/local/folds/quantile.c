@@ -64,7 +64,8 @@ typedef struct Sample {
 static void quantile_add(Folding *folding, void *states, Feed feed) {
     for (size_t i = 0; i < feed.count; i++) {
         Sample *sample = (Sample *)states + feed.groups[i];
-        PUSH(folding->arena, sample->values, feed.args[0].reals[feed.rows[i]]);
+        RESERVE(folding->arena, sample->values, 1);
+        sample->values.items[sample->values.count++] = feed.args[0].reals[feed.rows[i]];
         sample->fraction = feed.args[1].reals[feed.rows[i]];
     }
 }
@@ -115,7 +116,7 @@ static void quantile_window(Folding *folding, const Partition *partition, Column
     size_t size = partition->end - base;
     Arena *arena = folding->arena;
     Column values = {.type = TYPE_FLOAT, .length = size, .reals = partition->args[0].reals + base};
-    const size_t *sorted = sort_rows(folding->context, arena, (Order){&(SortKey){0}, 1}, &values, size);
+    const size_t *sorted = sort_rows(folding->context, arena, 1, (Order){&(SortKey){0}, 1}, &values, size);
     if (!sorted)
         return;
     RankTree tree = {values.reals, sorted, NEW_ARRAY(arena, size_t, size),
@@ -136,10 +137,11 @@ static void quantile_window(Folding *folding, const Partition *partition, Column
         Cut cut;
         if (find_cut(tree.total, partition->args[1].reals[row], &cut))
             quantile = interpolate(tree_value(&tree, cut.below), tree_value(&tree, cut.above), cut.weight);
-        column_append(arena, out, quantile);
+        cells_push(arena, out, quantile);
     }
 }
 
 const FoldKernel quantile_folds[FOLD_KIND_COUNT] = {
-    [FOLD_QUANTILE] = {sizeof(Sample), quantile_add, .result = quantile_result, .window = quantile_window},
+    [FOLD_QUANTILE] = {sizeof(Sample), quantile_add, .result = quantile_result, .window = quantile_window,
+                       .grows = true},
 };

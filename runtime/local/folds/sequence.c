@@ -6,7 +6,7 @@
 
 static void row_number(Folding *folding, const Partition *partition, Column *out) {
     for (size_t row = partition->first; row < partition->end; row++)
-        column_append(folding->arena, out, datum_int((int64_t)(row - partition->first + 1)));
+        cells_push(folding->arena, out, datum_int((int64_t)(row - partition->first + 1)));
 }
 
 static void rank(Folding *folding, const Partition *partition, Column *out) {
@@ -16,7 +16,7 @@ static void rank(Folding *folding, const Partition *partition, Column *out) {
         if (row > partition->first &&
             sort_compare(fold->order, partition->keys, row - 1, partition->keys, row))
             current = fold->kind == FOLD_DENSE_RANK ? current + 1 : row - partition->first + 1;
-        column_append(folding->arena, out, datum_int((int64_t)current));
+        cells_push(folding->arena, out, datum_int((int64_t)current));
     }
 }
 
@@ -28,7 +28,7 @@ static void lag(Folding *folding, const Partition *partition, Column *out) {
         Datum value = datum_missing(folding->type);
         if (source >= partition->first && source < partition->end && !column_is_missing(distances, row))
             value = column_get(folding->arena, partition->args, source);
-        column_append(folding->arena, out, value);
+        cells_push(folding->arena, out, value);
     }
 }
 
@@ -37,7 +37,7 @@ static void last_known(Folding *folding, const Partition *partition, Column *out
     for (size_t row = partition->first; row < partition->end; row++) {
         if (partition->counted[row])
             known = column_get(folding->arena, partition->args, row);
-        column_append(folding->arena, out, known);
+        cells_push(folding->arena, out, known);
     }
 }
 
@@ -110,7 +110,7 @@ static void exponentially_weighted(Folding *folding, const Partition *partition,
             decay.mean = value;
         decay.started |= observed;
         double result = of_mean ? decay.mean : decay_variance(&decay, args[4].booleans[0]);
-        column_append(folding->arena, out, datum_float(decay.started ? result : NAN));
+        cells_push(folding->arena, out, datum_float(decay.started ? result : NAN));
     }
 }
 

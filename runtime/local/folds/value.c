@@ -5,6 +5,8 @@
 typedef struct Pick {
     bool made;
     Datum value;
+    char *room; // for its text, which would otherwise pile up as one value displaces another
+    size_t room_size;
 } Pick;
 
 // Whether a later value takes the place of the one that was picked.
@@ -17,32 +19,28 @@ static inline bool displaces(FoldKind kind, const Pick *pick, Datum later) {
     return kind == FOLD_MIN ? order < 0 : order > 0;
 }
 
+static void keep(Folding *folding, Pick *pick, Datum value) {
+    pick->made = true;
+    if (folding->borrows || value.missing || layout_of(value.type) != LAYOUT_TEXT) {
+        pick->value = folding->borrows ? value : datum_copy(folding->arena, value);
+        return;
+    }
+    if (value.text.length >= pick->room_size) {
+        pick->room_size += value.text.length + 1;
+        pick->room = arena_alloc(folding->arena, pick->room_size);
+    }
+    if (value.text.length)
+        memcpy(pick->room, value.text.bytes, value.text.length);
+    pick->value = value;
+    pick->value.text.bytes = pick->room;
+}
+
 static void pick_add(Folding *folding, void *states, Feed feed) {
     for (size_t i = 0; i < feed.count; i++) {
         Pick *pick = (Pick *)states + feed.groups[i];
         Datum value = column_get(folding->scratch, feed.args, feed.rows[i]);
         if (displaces(folding->fold->kind, pick, value))
-            *pick = (Pick){true, folding->borrows ? value : datum_copy(folding->arena, value)};
-    }
-}
-
-#define KEEP_EXTREMES(cells, member)                                                                         \
-    for (size_t i = 0; i < feed.count; i++) {                                                                \
-        Pick *pick = (Pick *)states + feed.groups[i];                                                        \
-        const __auto_type value = feed.args->cells[feed.rows[i]];                                            \
-        if (!pick->made || (least ? value < pick->value.member : value > pick->value.member))                \
-            *pick = (Pick){true, {.type = folding->type, .member = value}};                                  \
-    }
-
-static void extreme_add(Folding *folding, void *states, Feed feed) {
-    bool least = folding->fold->kind == FOLD_MIN;
-    Layout layout = layout_of(folding->type);
-    if (layout == LAYOUT_INTEGER) {
-        KEEP_EXTREMES(integers, integer)
-    } else if (layout == LAYOUT_REAL) {
-        KEEP_EXTREMES(reals, real)
-    } else {
-        pick_add(folding, states, feed);
+            keep(folding, pick, value);
     }
 }
 
@@ -57,6 +55,50 @@ static Datum pick_result(Folding *folding, void *state) {
     return pick->made ? pick->value : datum_missing(folding->type);
 }
 
+// The least or greatest of numbers, which needs much less room than a Pick.
+typedef struct Extreme {
+    union {
+        int64_t integer;
+        double real;
+    };
+    bool made;
+} Extreme;
+
+#define KEEP_EXTREMES(cells, member, relation)                                                               \
+    for (size_t i = 0; i < feed.count; i++) {                                                                \
+        Extreme *extreme = (Extreme *)states + feed.groups[i];                                               \
+        const __auto_type value = feed.args->cells[feed.rows[i]];                                            \
+        if (!extreme->made || value relation extreme->member)                                                \
+            *extreme = (Extreme){.member = value, .made = true};                                             \
+    }
+
+static void extreme_add(Folding *folding, void *states, Feed feed) {
+    bool least = folding->fold->kind == FOLD_MIN;
+    if (folding->type == TYPE_FLOAT && least) {
+        KEEP_EXTREMES(reals, real, <)
+    } else if (folding->type == TYPE_FLOAT) {
+        KEEP_EXTREMES(reals, real, >)
+    } else if (least) {
+        KEEP_EXTREMES(integers, integer, <)
+    } else {
+        KEEP_EXTREMES(integers, integer, >)
+    }
+}
+
+static void extreme_merge(Folding *folding, void *state, const void *later) {
+    Extreme other = *(const Extreme *)later;
+    const size_t first = 0;
+    if (other.made)
+        extreme_add(folding, state, (Feed){&(Column){.integers = &other.integer}, &first, &first, 1});
+}
+
+static Datum extreme_result(Folding *folding, void *state) {
+    const Extreme *extreme = state;
+    return (Datum){.type = folding->type, .missing = !extreme->made, .integer = extreme->integer};
+}
+
+const FoldKernel extreme_of_numbers = {sizeof(Extreme), extreme_add, extreme_merge, extreme_result};
+
 // One table of (group, value) pairs serves all groups.
 static void distinct_add(Folding *folding, void *states, Feed feed) {
     if (!folding->shared)
@@ -67,7 +109,8 @@ static void distinct_add(Folding *folding, void *states, Feed feed) {
     for (size_t i = 0; i < feed.count; i++)
         pairs[0].integers[i] = (int64_t)feed.groups[i];
     size_t known = seen->keys.length;
-    keys_add(seen, folding->scratch, &(Table){pairs, COUNT_OF(pairs), feed.count});
+    Keys keys = keys_pack(folding->scratch, &(Table){pairs, COUNT_OF(pairs), feed.count});
+    keys_add(seen, folding->scratch, &keys, NULL, feed.count);
     for (size_t i = known; i < seen->keys.length; i++)
         ((int64_t *)states)[seen->keys.columns[0].integers[i]]++;
 }
@@ -110,11 +153,12 @@ static Datum collect_result(Folding *folding, void *state) {
 }
 
 const FoldKernel value_folds[FOLD_KIND_COUNT] = {
-    [FOLD_MIN] = {sizeof(Pick), extreme_add, pick_merge, pick_result},
-    [FOLD_MAX] = {sizeof(Pick), extreme_add, pick_merge, pick_result},
+    [FOLD_MIN] = {sizeof(Pick), pick_add, pick_merge, pick_result},
+    [FOLD_MAX] = {sizeof(Pick), pick_add, pick_merge, pick_result},
     [FOLD_FIRST] = {sizeof(Pick), pick_add, pick_merge, pick_result, .keeps_missing = true},
     [FOLD_LAST] = {sizeof(Pick), pick_add, pick_merge, pick_result, .keeps_missing = true},
-    [FOLD_COUNT_DISTINCT] = {sizeof(int64_t), distinct_add, .result = distinct_result},
-    [FOLD_JOIN_TEXT] = {sizeof(Text), join_add, .result = join_result},
-    [FOLD_COLLECT] = {sizeof(Collection), collect_add, .result = collect_result, .keeps_missing = true},
+    [FOLD_COUNT_DISTINCT] = {sizeof(int64_t), distinct_add, .result = distinct_result, .grows = true},
+    [FOLD_JOIN_TEXT] = {sizeof(Text), join_add, .result = join_result, .grows = true},
+    [FOLD_COLLECT] = {sizeof(Collection), collect_add, .result = collect_result, .keeps_missing = true,
+                      .grows = true},
 };

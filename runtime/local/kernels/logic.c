@@ -98,13 +98,15 @@ static void prepare_members(KernelCall *call) {
         column_append(call->arena, &members, kernel_constant(call, i));
     KeyTable *set = NEW(call->workspace->arena, KeyTable);
     set->arena = call->workspace->arena;
-    keys_add(set, call->arena, &(Table){&members, 1, members.length});
+    Keys keys = keys_pack(call->arena, &(Table){&members, 1, members.length});
+    keys_add(set, call->arena, &keys, NULL, members.length);
     call->state = set;
 }
 
 static void is_member(KernelCall *call) {
     Column sought = call->operands[0]->column;
-    const size_t *found = keys_find(call->state, call->arena, &(Table){&sought, 1, call->length});
+    Keys keys = keys_pack(call->arena, &(Table){&sought, 1, call->length});
+    const size_t *found = keys_find(call->state, call->arena, &keys, NULL, call->length);
     for (size_t row = 0; row < call->length; row++)
         call->result.column.booleans[row] = found[row] != NO_ROW;
 }

@@ -1,99 +1,77 @@
-// Sorting, and the first rows of an order without keeping the rest.
-#include "runtime/local/operator.h"
-#include "runtime/local/sort.h"
+// Sorts and limits. Where the input is in order already, its rows stream through.
+#include "runtime/local/pipeline.h"
+#include "runtime/local/sorter.h"
 
-typedef struct Sorter {
-    Arena *arena;
-    Table rows;    // the input's columns, and then the keys
-    size_t wanted; // how many of the first rows matter
-    bool pruned;   // the first `wanted` rows are in order, and others have been dropped
-    const size_t *sorted;
-    size_t next;
-} Sorter;
+typedef struct Slicer {
+    Collector collector;
+    Places outputs;
+    Sink *sink;
+    Arena *scratch;
+    size_t start;
+    size_t stop;
+    size_t seen;
+} Slicer;
 
-static void sort_open(Operator *self) {
-    const Plan *plan = self->plan;
-    Sorter *sorter = self->state;
-    bool limited = plan->kind == PLAN_LIMIT;
-    sorter->arena = arena_open_child(self->arena);
-    sorter->next = limited ? plan->offset : 0;
-    sorter->wanted = limited && plan->count >= 0 ? sorter->next + plan->count : SIZE_MAX;
-    program_add_order(&self->program, plan->order);
+static bool slice(Collector *collector, const Piece *piece) {
+    Slicer *self = (Slicer *)collector;
+    size_t before = self->seen;
+    self->seen += piece->rows.length;
+    size_t first = self->start > before ? self->start : before;
+    size_t end = self->stop < self->seen ? self->stop : self->seen;
+    if (first < end) {
+        arena_rewind(self->scratch);
+        Table rows = batch_pick(self->scratch, &piece->rows, self->outputs);
+        if (end - first < rows.length)
+            rows = batch_gather(self->scratch, &rows,
+                                rows_sequence(self->scratch, first - before, end - first), end - first);
+        if (!self->sink->accept(self->sink, &rows))
+            return false;
+    }
+    collector->is_satisfied = self->seen >= self->stop;
+    return !collector->is_satisfied;
 }
 
-static const Column *keys_of(const Operator *self, const Table *rows) {
-    return rows->columns + rows->width - self->plan->order.count;
+static bool emit_slice(Node *node, Sink *sink) {
+    const Plan *plan = node->plan;
+    Arena *arena = node->workspace.arena;
+    Slicer slicer = {{{arena}, slice}, .sink = sink, arena_open_child(arena), plan->offset};
+    slicer.stop = plan->count < 0 ? SIZE_MAX : slicer.start + plan->count;
+    slicer.outputs = needs_add_outputs(&slicer.collector.needs, plan);
+    return pipeline_run(node->inputs.items[0], &slicer.collector);
 }
 
-static const size_t *sort_kept(Operator *self, Arena *arena) {
-    const Table *rows = &((Sorter *)self->state)->rows;
-    return sort_rows(self->context, arena, self->plan->order, keys_of(self, rows), rows->length);
+typedef struct Sorting {
+    Collector collector;
+    Sorter *sorter;
+} Sorting;
+
+static bool add_to_sort(Collector *collector, const Piece *piece) {
+    return sorter_add(((Sorting *)collector)->sorter, &piece->rows);
 }
 
-static bool prune(Operator *self) {
-    Sorter *sorter = self->state;
-    const size_t *sorted = sort_kept(self, self->scratch);
-    if (!sorted)
-        return false;
-    Arena *arena = arena_open_child(self->arena);
-    sorter->rows = batch_gather(arena, &sorter->rows, sorted, sorter->wanted);
-    arena_close_child(sorter->arena);
-    sorter->arena = arena;
-    sorter->pruned = true;
+static bool sort(Node *node) {
+    const Plan *plan = node->plan;
+    Sorting sorting = {{{node->workspace.arena}, add_to_sort}};
+    Places outputs = needs_add_outputs(&sorting.collector.needs, plan);
+    Places keys = needs_add_order(&sorting.collector.needs, plan->order, NULL);
+    sorting.sorter = sorter_new(node, plan->order, keys, outputs);
+    if (plan->kind == PLAN_LIMIT)
+        sorter_limit(sorting.sorter, plan->offset, plan->count);
+    return pipeline_run(node->inputs.items[0], &sorting.collector) && sorter_finish(sorting.sorter);
+}
+
+bool order_ready(Node *node) {
+    const Plan *plan = node->plan;
+    node->keeps_order = node_is_sorted(node->inputs.items[0], plan->order);
+    if (plan->kind == PLAN_LIMIT && plan->count == 0) {
+        node_yield_table(node, &(Table){0}, NULL, 0);
+    } else if (!node->keeps_order) {
+        return sort(node);
+    } else if (plan->kind == PLAN_SORT) {
+        node->stage = &project_operator;
+    } else {
+        node->emit = emit_slice;
+        node->nesting++;
+    }
     return true;
 }
-
-// The rows that come before the last of those wanted so far.
-static Table contenders(const Operator *self, const Table *rows) {
-    const Sorter *sorter = self->state;
-    size_t *better = NEW_ARRAY(self->scratch, size_t, rows->length);
-    size_t count = 0;
-    for (size_t row = 0; row < rows->length; row++) {
-        if (sort_compare(self->plan->order, keys_of(self, rows), row, keys_of(self, &sorter->rows),
-                         sorter->wanted - 1) < 0)
-            better[count++] = row;
-    }
-    return batch_gather(self->scratch, rows, better, count);
-}
-
-static bool sort_accept(Operator *self, const Table *batch) {
-    Sorter *sorter = self->state;
-    if (sorter->wanted == 0) {
-        self->satisfied = true;
-        return true;
-    }
-    Table rows = batch_new(self->scratch, batch->width + self->plan->order.count, batch->length);
-    for (size_t i = 0; i < batch->width; i++)
-        rows.columns[i] = batch->columns[i];
-    if (!program_run(&self->program, self->scratch, batch) ||
-        !program_order(&self->program, self->plan->order, NULL, rows.columns + batch->width))
-        return false;
-    if (sorter->pruned)
-        rows = contenders(self, &rows);
-    batch_keep(sorter->arena, &sorter->rows, &rows);
-    // Waiting for twice the rows spreads the cost of each sort over as many new ones as it keeps.
-    bool crowded = sorter->rows.length >= BATCH_ROWS && sorter->rows.length / 2 >= sorter->wanted;
-    return !crowded || prune(self);
-}
-
-static bool sort_finish(Operator *self) {
-    Sorter *sorter = self->state;
-    if (sorter->wanted > sorter->rows.length)
-        sorter->wanted = sorter->rows.length;
-    if (sorter->next >= sorter->wanted)
-        return true;
-    sorter->sorted = sort_kept(self, self->arena);
-    self->has_more = true;
-    return sorter->sorted;
-}
-
-static bool sort_resume(Operator *self) {
-    Sorter *sorter = self->state;
-    size_t rest = sorter->wanted - sorter->next;
-    self->has_more = rest > BATCH_ROWS;
-    operator_emit(self, &sorter->rows, sorter->sorted + sorter->next, self->has_more ? BATCH_ROWS : rest);
-    sorter->next += self->ready.length;
-    return true;
-}
-
-const OperatorKind sort_operator = {sizeof(Sorter), sort_open, sort_accept, sort_finish, sort_resume};

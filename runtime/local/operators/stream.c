@@ -8,7 +8,9 @@ Table operator_empty_table(Arena *arena, const Plan *plan) {
     return table;
 }
 
-void operator_emit(Operator *self, const Table *input, const size_t *rows, size_t count) {
+// Makes `count` rows ready. Outputs that are slots take those `rows` of `input`, or all if `rows` is NULL;
+// the caller fills in the others.
+static void operator_emit(Operator *self, const Table *input, const size_t *rows, size_t count) {
     self->ready = batch_new(self->scratch, self->plan->outputs.count, count);
     for (size_t i = 0; i < self->ready.width && count; i++) {
         const Expr *output = self->plan->outputs.items[i].value;
@@ -18,13 +20,6 @@ void operator_emit(Operator *self, const Table *input, const size_t *rows, size_
         self->ready.columns[i] = rows ? cells_gather(self->scratch, column, rows, count) : *column;
     }
 }
-
-static bool relay_accept(Operator *self, const Table *batch) {
-    self->ready = *batch;
-    return true;
-}
-
-const OperatorKind relay_operator = {.accept = relay_accept};
 
 static void project_open(Operator *self) {
     for (size_t i = 0; i < self->plan->outputs.count; i++)
@@ -65,21 +60,6 @@ static bool filter_accept(Operator *self, const Table *batch) {
 }
 
 const OperatorKind filter_operator = {.open = filter_open, .accept = filter_accept};
-
-static bool slice_accept(Operator *self, const Table *batch) {
-    size_t *seen = self->state;
-    size_t start = self->plan->offset;
-    size_t stop = self->plan->count < 0 ? SIZE_MAX : start + self->plan->count;
-    size_t first = start > *seen ? start : *seen;
-    size_t end = stop < *seen + batch->length ? stop : *seen + batch->length;
-    if (first < end)
-        operator_emit(self, batch, rows_sequence(self->scratch, first - *seen, end - first), end - first);
-    *seen += batch->length;
-    self->satisfied = *seen >= stop;
-    return true;
-}
-
-const OperatorKind slice_operator = {.state_size = sizeof(size_t), .accept = slice_accept};
 
 typedef struct Unnest {
     Table batch;
@@ -141,4 +121,4 @@ static bool unnest_accept(Operator *self, const Table *batch) {
            program_column(&self->program, self->plan->list, NULL, &unnest->lists);
 }
 
-const OperatorKind unnest_operator = {sizeof(Unnest), unnest_open, unnest_accept, .resume = unnest_resume};
+const OperatorKind unnest_operator = {sizeof(Unnest), unnest_open, unnest_accept, unnest_resume};

@@ -10,7 +10,7 @@ struct Job {
     // Called on any thread. `state` is that thread's own, zeroed at first; it grows in `lasting`. The result
     // is built in `arena`. The context must not be touched.
     void *(*produce)(const Job *job, size_t task, void *state, Arena *lasting, Arena *arena);
-    // Called on the calling thread, for each task in turn. False stops the job.
+    // Called on the calling thread, for each task in turn. False stops the job. May be NULL.
     bool (*consume)(Job *job, size_t task, void *result);
 };
 

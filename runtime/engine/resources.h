@@ -1,0 +1,12 @@
+// How much of the machine a run may use for computing in this process.
+#pragma once
+
+#include "runtime/include/downframe.h"
+
+typedef struct Resources {
+    size_t threads;
+    size_t memory_limit; // in bytes
+} Resources;
+
+// What the options say, and otherwise every processor and most of the memory.
+Resources resources_for(const downframe_options *options);
