@@ -56,17 +56,26 @@ Receiver receiver_start(Request *request, Fields fields) {
     return receiver;
 }
 
+// Keeps the buffers, for the next batch.
+static void empty(Column *column) {
+    column->length = 0;
+    if (column->elements)
+        empty(column->elements);
+}
+
 static bool flush(Receiver *receiver) {
     Sink *sink = receiver->request->sink;
     bool accepted = receiver->table.length == 0 || sink->accept(sink, &receiver->table);
-    arena_free(receiver->arena);
-    receiver->table = table_new(receiver->arena, receiver->types, receiver->table.width);
+    receiver->table.length = 0;
+    for (size_t i = 0; i < receiver->table.width; i++)
+        empty(&receiver->table.columns[i]);
     return accepted;
 }
 
 static bool is_full(const Table *table) {
     for (size_t i = 0; table->length % 16 == 0 && i < table->width; i++) {
-        if (table->columns[i].bytes_capacity > BATCH_BYTES)
+        const Column *column = &table->columns[i];
+        if (column->bytes && column->offsets[column->length] > BATCH_BYTES)
             return true;
     }
     return table->length >= BATCH_ROWS;

@@ -119,6 +119,27 @@ static bool decode_cell(Context *context, Arena *scratch, Str cell, Datum *value
     }
 }
 
+// Most cells are numbers or text, and go into buffers that an earlier batch has left large enough.
+static bool append_as_it_is(Column *column, Str cell) {
+    size_t row = column->length;
+    if (row >= column->capacity)
+        return false;
+    if (column->type == TYPE_TEXT && (size_t)column->offsets[row] + cell.length < column->bytes_capacity) {
+        memcpy(column->bytes + column->offsets[row], cell.bytes, cell.length);
+        column->offsets[row + 1] = column->offsets[row] + (int64_t)cell.length;
+    } else if (column->type == TYPE_INT || column->type == TYPE_FLOAT) {
+        column->integers[row] = integer_at(cell.bytes, cell.length);
+        if (column->type == TYPE_FLOAT && isnan(column->reals[row]))
+            return false;
+    } else {
+        return false;
+    }
+    if (column->validity)
+        column->validity[row / 8] |= 1U << (row % 8);
+    column->length++;
+    return true;
+}
+
 static bool fail_malformed(Context *context) {
     return fail(context, "sqlalchemy.exc.OperationalError", "the server sent a malformed row");
 }
@@ -134,6 +155,8 @@ bool postgres_decode(Context *context, Arena *scratch, Str row, Arena *arena, Ta
         at += 4 + cell.length;
         if (at > row.length)
             return fail_malformed(context);
+        if (length >= 0 && append_as_it_is(column, cell))
+            continue;
         Datum value = {column->type, .missing = length < 0 || column->type == TYPE_NULL};
         if (!value.missing && !decode_cell(context, scratch, cell, &value))
             return false;

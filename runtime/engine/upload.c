@@ -8,6 +8,7 @@
 typedef struct Upload {
     Sink sink;
     Database *database;
+    Arena *scratch; // for one batch
     int64_t sent;
     size_t *scales; // if not NULL, the most decimal places so far in each column
 } Upload;
@@ -40,10 +41,9 @@ static bool send_batch(Sink *sink, const Table *batch) {
     Database *database = upload->database;
     for (size_t i = 0; upload->scales && i < batch->width; i++)
         note_scale(&batch->columns[i], &upload->scales[i]);
-    Arena *scratch = engine_scratch(database->engine);
     bool ok = context_may_continue(database->engine->context) &&
-              database->driver->load_rows(database->connection, batch, scratch);
-    arena_close_child(scratch);
+              database->driver->load_rows(database->connection, batch, upload->scratch);
+    arena_rewind(upload->scratch);
     upload->sent += (int64_t)batch->length;
     journal_advance(database->engine->journal, upload->sent);
     return ok;
@@ -79,6 +79,7 @@ static bool run_load(Upload *upload, Load load, Feed feed, int64_t *loaded) {
     for (size_t i = 0; i < feed.rows->width; i++)
         types[i] = feed.rows->columns[i].type;
     load.types = types;
+    upload->scratch = arena_open_child(scratch);
     Str description = str_of(arena_printf(scratch, "-- bulk load of %.*s", STR_ARGS(load.table.name)));
     double started = journal_clock();
     *loaded = 0;
