@@ -97,6 +97,9 @@ static void set_label(Progress *progress, const downframe_progress *update) {
                    update->activity);
     for (char *at = progress->label; *at; at++)
         *at = (char)((unsigned char)*at < ' ' ? ' ' : *at);
+}
+
+static void begin(Progress *progress) {
     progress->began = now();
     progress->due =
         progress->began + (progress->is_terminal ? QUIET_SECONDS_ON_TERMINAL : QUIET_SECONDS_IN_LOG);
@@ -108,7 +111,9 @@ void progress_update(Progress *progress, const downframe_progress *update) {
     if (!update->activity) {
         *progress->label = '\0';
         erase(progress);
-    } else if (!*progress->label) {
+    } else {
+        if (!*progress->label)
+            begin(progress);
         set_label(progress, update);
     }
     pthread_mutex_unlock(&progress->lock);

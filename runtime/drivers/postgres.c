@@ -84,12 +84,14 @@ static void clear_result(Postgres *self) {
     self->result = NULL;
 }
 
-// False if the connection is lost.
+// False if the connection is lost. TLS may hold bytes that the socket no longer shows, so it reads in any
+// case.
 static bool exchange(Postgres *self) {
     int pending = PQflush(self->link);
     if (pending < 0)
         return false;
-    return !postgres_socket_is_ready(self, pending ? POLLIN | POLLOUT : POLLIN) || PQconsumeInput(self->link);
+    postgres_socket_is_ready(self, pending ? POLLIN | POLLOUT : POLLIN);
+    return PQconsumeInput(self->link);
 }
 
 bool postgres_exchange(Postgres *self) {

@@ -6,11 +6,6 @@
 #include "runtime/engine/upload.h"
 #include "runtime/files/files.h"
 
-// More literal cells than this are bulk loaded, and not spelled out as VALUES.
-enum {
-    MOST_INLINE_CELLS = 4000
-};
-
 static bool enter_unanswered(Walk *walk, const Expr *expr) {
     const Engine *engine = walk->user;
     return !map_get(&engine->answers, expr);

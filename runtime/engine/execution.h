@@ -3,6 +3,11 @@
 
 #include "runtime/engine/placement.h"
 
+// More literal cells than this are bulk loaded, and not spelled out as VALUES.
+enum {
+    MOST_INLINE_CELLS = 4000
+};
+
 // Holds the query's sources, and plans it with the answers so far. Its questions must have been settled.
 bool execution_plan(Placement *placement, Engine *engine, Arena *arena, const Query *query, bool only_scans);
 // Uploads what SQL will read and its database lacks: large literal rows, and those of other databases.

@@ -28,8 +28,10 @@ bool fetch_placed(Placement *placement, const Fetch *fetch, Arena *arena, Table 
 bool fetch_rows(Engine *engine, const Fetch *fetch, Arena *arena, Table *rows) {
     Arena *scratch = engine_scratch(engine);
     Placement placement;
+    journal_begin_work(engine->journal);
     bool ok = execution_plan(&placement, engine, scratch, &fetch->query, engine->options->local) &&
               fetch_placed(&placement, fetch, arena, rows);
+    journal_end_work(engine->journal);
     arena_close_child(scratch);
     return ok;
 }

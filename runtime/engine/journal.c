@@ -186,15 +186,26 @@ static void show_progress(Journal *journal, const char *verb, int64_t rows) {
     if (verb && journal->table.length)
         text_printf(&activity, "%s %.*s", verb, STR_ARGS(journal->table));
     else
-        text_add(&activity, "querying");
+        text_add(&activity, "computing");
     const char *step = journal->steps.count ? journal->steps.items[journal->steps.count - 1].name : NULL;
     options->progress(options->user, &(downframe_progress){verb ? text_str(&activity).bytes : NULL, step,
                                                            journal->context->at.line, rows});
     arena_close_child(activity.arena);
 }
 
+void journal_begin_work(Journal *journal) {
+    if (journal->work_depth++ == 0)
+        journal_advance(journal, 0);
+}
+
+void journal_end_work(Journal *journal) {
+    if (--journal->work_depth == 0)
+        show_progress(journal, NULL, 0);
+}
+
 void journal_name_write(Journal *journal, Str table) {
     journal->table = table;
+    (table.length ? journal_begin_work : journal_end_work)(journal);
 }
 
 void journal_advance(Journal *journal, int64_t rows) {
@@ -206,12 +217,12 @@ void journal_begin_wait(Journal *journal) {
 }
 
 void journal_end_wait(Journal *journal) {
-    show_progress(journal, NULL, 0);
+    journal_advance(journal, 0);
 }
 
 void journal_begin_statement(Journal *journal, const char *database, Str sql) {
-    if (journal->depth++ == 0)
-        journal_advance(journal, 0);
+    journal->depth++;
+    journal_begin_work(journal);
     if (!is_logged(journal, LOG_DETAIL))
         return;
     Span at = journal->context->at;
@@ -226,8 +237,8 @@ void journal_end_statement(Journal *journal, const char *database, Str sql, doub
                            int64_t affected) {
     bool failed = context_failed(journal->context);
     journal->fetched += fetched;
-    if (--journal->depth == 0)
-        show_progress(journal, NULL, 0);
+    journal->depth--;
+    journal_end_work(journal);
     Text line = open_line(journal);
     if (journal->report) {
         Str shown = sql_without_secrets(line.arena, sql);

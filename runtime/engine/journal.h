@@ -24,6 +24,7 @@ typedef struct Journal {
     VECTOR(PendingWrite) pending; // not yet committed
     Str table;                    // being written, or empty
     size_t depth;                 // of statements in progress: a load holds the query that feeds it
+    size_t work_depth;
     int64_t fetched;
     int64_t written;
     struct json_t *report; // NULL unless it was asked for
@@ -54,9 +55,13 @@ void journal_write(Journal *journal, const char *database, TableName table, int6
                    bool committed);
 // Settles the writes that were not committed at once. `database` is the very pointer that they gave.
 void journal_end_transaction(Journal *journal, const char *database, bool committed);
-// For the progress line: the table that statements now work towards, the rows so far, and a wait for a lock.
+void journal_fallback(Journal *journal, Span place, const char *reason, int64_t rows);
+
+// The rest of these are for the progress line. Work nests, and each statement is some.
+void journal_begin_work(Journal *journal);
+void journal_end_work(Journal *journal);
+// Begins the work of a write, or ends it if `table` is empty.
 void journal_name_write(Journal *journal, Str table);
 void journal_advance(Journal *journal, int64_t rows);
 void journal_begin_wait(Journal *journal);
 void journal_end_wait(Journal *journal);
-void journal_fallback(Journal *journal, Span place, const char *reason, int64_t rows);

@@ -45,6 +45,16 @@ static Str name_for(SqlTarget target, Str sql, Str name, Fields others) {
     return is_taken || !sql_mentions(sql, name) || is_quoted_in(sql, name) ? name : text_str(&lower);
 }
 
+// The query will read these tables whenever the script uses its result.
+static bool keep_uploads(Placement *placement) {
+    for (size_t i = 0; i < placement->uploads.count; i++) {
+        Tracked *upload = source_tracked(placement->uploads.items[i]);
+        if (!database_keep_provisional(upload->source.database) || !statement_keep_for_good(upload))
+            return false;
+    }
+    return true;
+}
+
 // Plans to read the rows from a table that lasts as long as the run.
 static bool send_rows(Placement *placement, Database *database, const NamedRows *frame) {
     Engine *engine = database->engine;
@@ -54,15 +64,30 @@ static bool send_rows(Placement *placement, Database *database, const NamedRows 
                       STR_ARGS(frame->name), database->name);
     Feed feed;
     int64_t rows = 0;
-    if (!execution_prepare(placement) || !admit(placement, FETCH_OUTPUT, NULL) ||
-        !feed_open(&feed, placement, database))
+    if (!admit(placement, FETCH_OUTPUT, NULL) || !feed_open(&feed, placement, database))
         return false;
     const Source *sent = upload_feed(database, feed, NULL, &rows);
-    if (!sent || !execution_finish(placement, true) || !database_keep_provisional(database) ||
-        !statement_keep_for_good(source_tracked(sent)))
+    if (!sent || !execution_finish(placement, true))
         return false;
     Query query = source_query(engine, sent, frame->query.order.count > 0, arena);
-    return placement_plan(placement, engine, arena, &query, NULL, false);
+    if (!placement_plan(placement, engine, arena, &query, NULL, false))
+        return false;
+    PUSH(arena, placement->uploads, sent);
+    return true;
+}
+
+// Rows that the script spelled out, and so few that SQL can too.
+static bool is_small_literal(const Placement *placement, const Database *database) {
+    Plans nodes = plan_nodes(placement->arena, placement->root);
+    size_t cells = 0;
+    for (size_t i = 0; i < nodes.count; i++) {
+        const Plan *node = nodes.items[i];
+        if (node->kind == PLAN_SCAN ||
+            sql_obstacle(placement->engine->ir, placement->arena, database->dialect, node))
+            return false;
+        cells += node->kind == PLAN_ROWS ? (size_t)node->count * node->outputs.count : 0;
+    }
+    return cells <= MOST_INLINE_CELLS;
 }
 
 static bool plan_frame(Placement *placement, Database *database, const NamedRows *frame, Arena *arena) {
@@ -71,8 +96,11 @@ static bool plan_frame(Placement *placement, Database *database, const NamedRows
     if (engine->mode == MODE_COMPILE)
         return dry_run_plan_in(database, placement, query, &engine->answers, arena) ||
                send_rows(placement, database, frame);
-    return execution_plan(placement, engine, arena, query, engine->options->local) &&
-           (placement_home(placement) == database || send_rows(placement, database, frame));
+    if (!execution_plan(placement, engine, arena, query, engine->options->local) ||
+        !execution_prepare(placement))
+        return false;
+    bool is_there = placement_home(placement) == database || is_small_literal(placement, database);
+    return (is_there || send_rows(placement, database, frame)) && keep_uploads(placement);
 }
 
 // The definitions come before the names, since a frame may read the real table of any of those names.

@@ -137,6 +137,7 @@ static bool ask_first(const Batch *batch, size_t count) {
 static bool answer_question(Engine *engine, const Expr *question, const Map *needed) {
     Batch batch = {engine, engine_scratch(engine), needed};
     fill(&batch, question);
+    journal_begin_work(engine->journal);
     bool ok = ask_first(&batch, batch.questions.count);
     if (!ok && batch.questions.count > batch.required &&
         (!context_failed(engine->context) || engine_forgive(engine))) {
@@ -144,6 +145,7 @@ static bool answer_question(Engine *engine, const Expr *question, const Map *nee
             map_put(&engine->context->arena, &engine->shunned, batch.questions.items[i], engine);
         ok = ask_first(&batch, batch.required);
     }
+    journal_end_work(engine->journal);
     arena_close_child(batch.arena);
     return ok;
 }

@@ -48,7 +48,8 @@ typedef struct downframe_progress {
     int64_t rows; // moved so far, or 0 if they stay in their database
 } downframe_progress;
 
-// Called when a statement begins or ends, and for each batch of rows, so it should be quick.
+// Called when a write, a question or a statement begins or ends, and for each batch of rows, so it should be
+// quick.
 typedef void downframe_progress_callback(void *user, const downframe_progress *progress);
 
 #define DOWNFRAME_OPTIONS_VERSION 1

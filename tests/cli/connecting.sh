@@ -47,6 +47,19 @@ expect 1 run --connect-retries 1 --db "$postgres_url" whoami.py
 has err "trying again in 0.25 s" "error: sqlalchemy.exc.OperationalError" "hint: check that the server is running"
 lacks err "in 0.5 s"
 start_until "trying again" run --connect-retries 9 --db "$postgres_url" whoami.py
-postgres_tool pg_ctl start -s -w -l "$postgres_folder/log" -o "-p $postgres_port"
+need openssl
+quietly openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=127.0.0.1 \
+    -out "$postgres_folder/data/server.crt" -keyout "$postgres_folder/data/server.key"
+chown --reference="$postgres_folder/data" "$postgres_folder"/data/server.*
+postgres_tool pg_ctl start -s -w -l "$postgres_folder/log" -o "-p $postgres_port -c ssl=on"
 finish 0
 has job.out downframe
+
+# Rows stream both ways over TLS.
+script streams.py <<'PYTHON'
+rows = pd.read_sql("SELECT i, (SELECT bool_and(ssl) FROM pg_stat_ssl) AS ssl FROM generate_series(1, 50000) AS n(i)", con)
+rows.to_sql("streamed", os.environ["DB_URL"] + "&application_name=other", index=False)
+print(pd.read_sql("streamed", con).ssl.sum())
+PYTHON
+DB_URL="$postgres_url?sslmode=verify-full&sslrootcert=$postgres_folder/data/server.crt" expect 0 run streams.py
+has out 50000

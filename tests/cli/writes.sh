@@ -79,6 +79,13 @@ totals = downframe.sql(
 sales.head(0).to_sql("sales", con, index=False, if_exists="replace")
 print(totals.assign(due=totals.due + 1).to_dict("list"))
 print(bodosql.BodoSQLContext({"T1": sales.sort_values("Shop")}).sql("SELECT amount FROM T1").amount.tolist())
+pd.DataFrame({"n": range(5000)}).to_csv("many.csv", index=False)
+many = pd.read_csv("many.csv")
+many.to_parquet("many.parquet")
+inside = downframe.sql("SELECT max(n) AS n FROM m", m=pd.read_parquet("many.parquet"))
+beside = downframe.sql("SELECT count(*) AS n FROM s JOIN m ON n > amount", s=stored, m=many)
+many.head(1).to_parquet("many.parquet")
+print(inside.n[0], beside.n[0])
 PYTHON
 
 for DB_URL in "$duckdb_url" "$postgres_url"; do
@@ -113,7 +120,7 @@ OUTPUT
     gives "SELECT first.n, second.n FROM first, second" "1 1"
 
     expect 0 run --no-fallback over_frames.py
-    has out "{'Shop': ['b', 'a'], 'due': [9.0, 2.0]}" "[2, 1, 3, 40]"
+    has out "{'Shop': ['b', 'a'], 'due': [9.0, 2.0]}" "[2, 1, 3, 40]" "4999 19950"
 done
 
 # What `compile` prints does the same.
