@@ -4,7 +4,8 @@
 #include <ctype.h>
 #include <string.h>
 
-static const Dialect *const dialects[] = {&dialect_duckdb, &dialect_postgres};
+static const Dialect *const dialects[] = {&dialect_duckdb, &dialect_postgres, &dialect_mariadb,
+                                          &dialect_mysql,  &dialect_sqlite,   &dialect_cautious};
 
 const Dialect *dialect_find(Str name) {
     for (size_t i = 0; i < COUNT_OF(dialects); i++) {
@@ -74,7 +75,10 @@ static bool rule_matches(const Rule *rule, const Call *call, int key) {
 }
 
 const Rule *dialect_rule(const Call *call, RuleKind kind, int key) {
-    for (const Dialect *at = call->writer->dialect; at; at = at->base) {
+    const Dialect *dialect = call->writer->dialect;
+    if (dialect->admits && (kind == RULES_OPS || kind == RULES_FOLDS) && !dialect->admits(call, kind, key))
+        return NULL;
+    for (const Dialect *at = dialect; at; at = at->base) {
         for (size_t i = 0; i < MOST_RULE_TABLES && at->rules[kind][i]; i++) {
             for (const Rule *rule = at->rules[kind][i]; rule->pattern || rule->build || rule->rewrite;
                  rule++) {

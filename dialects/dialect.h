@@ -11,6 +11,7 @@ typedef struct Over {
     Sqls partition; // for an aggregate, the keys of its groups
     bool is_framed; // false for functions such as `lag`, which take no frame
     Bounds bounds;
+    bool recomputes; // EXCLUDE NO OTHERS, which keeps an engine from subtracting the rows that leave
 } Over;
 
 // One use of an op, a fold or an idiom, for a rule to turn into SQL.
@@ -65,6 +66,7 @@ typedef enum Idiom {
     IDIOM_JOIN_SAME, // two keys are equal or both missing, said so that the engine can hash them
     IDIOM_NULL,      // gives NULL its type
     IDIOM_FETCH,     // as a driver reads it
+    IDIOM_ARRIVAL,   // numbers the rows as they come, from 0, where the row_number() of $0 would not
     IDIOM_QUOTIENT,  // of two integers, toward zero; the divisor is not 0
     IDIOM_REMAINDER, // C's `fmod`, or missing
     IDIOM_RANGE,     // for FROM: the integers from $0 to $1
@@ -106,6 +108,10 @@ enum {
     LACKS_TYPED_CREATE_AS = 1 << 9,
     LACKS_COLUMN_CASTS = 1 << 10, // CAST does not take a column's type, but INSERT converts to it
     LACKS_KEY_FORMULAS = 1 << 11, // it does not know a formula in the select list for the one in GROUP BY
+    LACKS_LISTS = 1 << 12,
+    LACKS_UPDATE_FROM = 1 << 13,  // it has UPDATE ... JOIN
+    LACKS_ANALYZE = 1 << 14,      // or it commits
+    LACKS_WINDOW_SCOPE = 1 << 15, // inside OVER, an alias hides a column of its name
 };
 
 // A SQLAlchemy type's generic name, and the dialect's.
@@ -137,6 +143,8 @@ struct Dialect {
     unsigned lacks;
     char quote;
     const char *narrow_integer; // if CAST does not take INTEGER
+    const char *infinity;       // if it is not CAST('Infinity' AS ...)
+    size_t deepest_nesting;     // of operations in one formula; 0 for the usual
     size_t longest_name;        // in bytes; 0 for no limit
     size_t most_columns;        // of a table; likewise
     size_t most_decimal_digits; // 0 for the usual 38
@@ -148,6 +156,10 @@ struct Dialect {
     const char *fence;          // a clause that ends a select, and that the optimizer moves nothing across
     const char *no_limit;       // a LIMIT that keeps every row, where OFFSET needs one; may be NULL
     const char *drop_temporary; // the words that drop a temporary table, if DROP TABLE would commit
+    // If set, an op or a fold has a rule only where this is true.
+    bool (*admits)(const Call *call, RuleKind kind, int key);
+    // `sql_swap`, where dropping and renaming will not do. May be NULL.
+    SqlList (*swap)(SqlTarget target, TableName staged, TableName table, bool is_absent);
     // The one way for a value, never a missing one or a list, to get into SQL.
     void (*add_literal)(Writer *writer, Text *out, Datum value);
     // Where CAST would cut a value that does not fit `type`, makes that an error. May be NULL.
@@ -157,6 +169,10 @@ struct Dialect {
 extern const Dialect dialect_ansi;
 extern const Dialect dialect_duckdb;
 extern const Dialect dialect_postgres;
+extern const Dialect dialect_mariadb;
+extern const Dialect dialect_mysql;
+extern const Dialect dialect_sqlite;
+extern const Dialect dialect_cautious;
 
 const char *dialect_type(const Dialect *dialect, Type type);
 // The column type that holds a field's values.

@@ -52,6 +52,7 @@ static const char *clauses_pattern(Writer *writer, const Over *over) {
     if (over->is_framed && (over->order.count || over->bounds.kind != BOUNDS_PARTITION)) {
         text_add(&pattern, over->partition.count || over->order.count ? " " : "");
         add_frame(&pattern, over->bounds);
+        text_add(&pattern, over->recomputes ? " EXCLUDE NO OTHERS" : "");
     }
     text_add(&pattern, ")");
     return text_str(&pattern).bytes;

@@ -177,7 +177,8 @@ static bool is_worth_hoisting(const Hoister *hoister, const Part *part) {
         return true;
     if (sql->is_direct || !sql->operands.count)
         return false;
-    if (part->height >= DEEPEST_NESTING)
+    size_t deepest = hoister->writer->dialect->deepest_nesting;
+    if (part->height >= (deepest ? deepest : DEEPEST_NESTING))
         return true;
     // Hoisting what only some arms compute shows it to the rows between them, so it is the last resort.
     if (sql->may_fail && !part->is_certain)

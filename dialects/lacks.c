@@ -121,19 +121,20 @@ void select_add_row(Writer *writer, Select *select, Sqls cells) {
     PUSH(writer->arena, select->members, member);
 }
 
-Str query_keeping_order(Writer *writer, const Source *source) {
-    if (!dialect_lacks(writer, LACKS_SUBQUERY_ORDER) || source->order != ORDER_BY_ARRIVAL)
-        return source->sql;
+void keep_query_order(Writer *writer, Select *query) {
+    if (!query || !dialect_lacks(writer, LACKS_SUBQUERY_ORDER) || !sql_has_word(query->text, "order"))
+        return;
     if (!writer->dialect->no_limit) {
-        sql_decline(writer, "%s may ignore the ORDER BY of a subquery", writer->dialect->title);
-        return source->sql;
+        sql_decline(writer, "the order of a query's rows, which this database drops in a subquery");
+        return;
     }
     int depth = 0;
-    for (Str rest = source->sql; rest.length;) {
+    for (Str rest = query->text; rest.length;) {
         SqlToken token = sql_take_token(&rest);
         depth += str_is(token.text, "(") - str_is(token.text, ")");
         if (depth == 0 && sql_token_is(token, "limit fetch"))
-            return source->sql;
+            return;
     }
-    return str_of(arena_printf(writer->arena, "%.*s\n%s", STR_ARGS(source->sql), writer->dialect->no_limit));
+    query->text =
+        str_of(arena_printf(writer->arena, "%.*s\n%s", STR_ARGS(query->text), writer->dialect->no_limit));
 }

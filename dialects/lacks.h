@@ -15,5 +15,5 @@ Sorting sorting_for_engine(Writer *writer, Sorting order);
 void filter_for_engine(Writer *writer, Over *over, Sqls *operands);
 // Adds a row of literals to a select that has only such rows: a union, with LACKS_VALUES.
 void select_add_row(Writer *writer, Select *select, Sqls cells);
-// LACKS_SUBQUERY_ORDER: a script's query, such that a select over it meets its rows in order.
-Str query_keeping_order(Writer *writer, const Source *source);
+// LACKS_SUBQUERY_ORDER: sees to it that a select over a script's query meets its rows in order. Takes NULL.
+void keep_query_order(Writer *writer, Select *query);

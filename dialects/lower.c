@@ -59,7 +59,7 @@ Block lower_source(Lowering *lowering, const Source *source) {
         PUSH(writer->arena, block.select->from, from);
     } else {
         block.select->kind = SELECT_RAW;
-        block.select->text = query_keeping_order(writer, source);
+        block.select->text = source->sql;
         block_close(&block);
     }
     // A view or a query may have a WHERE of its own.
@@ -73,8 +73,10 @@ static const Sql *scan_position(Writer *writer, const From *from, Type type) {
     if (type == TYPE_POSITION) {
         position = sql_column(writer, from, str_of(writer->dialect->position_column));
     } else {
-        position =
-            sql_copy(writer, sql_fold(writer, (Over){.is_window = true}, "row_number()$w - 1", (Sqls){0}));
+        const Sql *number = sql_fold(writer, (Over){.is_window = true}, "row_number()$w - 1", (Sqls){0});
+        position = sql_copy(writer, IDIOM(writer, ARRIVAL, number));
+        position->is_window = true;
+        position = sql_with_operands(writer, position, position->operands);
         position->name = STR("position");
     }
     position->type = type;
@@ -104,8 +106,10 @@ static Block lower_scan(Lowering *lowering, const Plan *node) {
                  : scan_field(writer, from, stored.items[output->index]->name, node->source, output->index));
     }
     // Rows are numbered as they arrive, before anything can reorder them.
-    if (block_has_window(&block))
+    if (block_has_window(&block)) {
+        keep_query_order(writer, from->cte);
         block_close(&block);
+    }
     return block;
 }
 

@@ -117,12 +117,21 @@ static void add_operands(Reader *reader, const char *end, size_t first) {
     }
 }
 
-static void add_type(Reader *reader, const char *end, char letter) {
+static const char *spelling_of(const Writer *writer, char letter) {
     static const Type types[] = {
         ['f'] = TYPE_FLOAT, ['i'] = TYPE_INT, ['s'] = TYPE_TIMESTAMP, ['t'] = TYPE_TEXT};
-    const Dialect *dialect = reader->writer->dialect;
-    const char *narrow = dialect->narrow_integer ? dialect->narrow_integer : "INTEGER";
-    Str name = str_of(letter == 'n' ? narrow : dialect_type(dialect, types[(size_t)letter]));
+    const Dialect *dialect = writer->dialect;
+    if (letter == 'n')
+        return dialect->narrow_integer ? dialect->narrow_integer : "INTEGER";
+    if (letter != 'x')
+        return dialect_type(dialect, types[(size_t)letter]);
+    return dialect->infinity
+               ? dialect->infinity
+               : arena_printf(writer->arena, "CAST('Infinity' AS %s)", dialect_type(dialect, TYPE_FLOAT));
+}
+
+static void add_type(Reader *reader, const char *end, char letter) {
+    Str name = str_of(spelling_of(reader->writer, letter));
     end_piece(reader, end, NO_OPERAND, BINDS_NOT_AT_ALL);
     PUSH(reader->writer->arena, reader->pieces, (Piece){GAP_NONE, name, NO_OPERAND});
 }

@@ -195,7 +195,7 @@ static void print_grouping(Printer *printer, const Select *select, size_t indent
 
 static Str alias_of(const Select *select, const Sql *value) {
     for (size_t i = 0; i < select->outputs.count; i++) {
-        if (select->outputs.items[i].value == value)
+        if (select->outputs.items[i].value == value && needs_alias(select->outputs.items[i]))
             return select->outputs.items[i].alias;
     }
     return (Str){0};
@@ -233,8 +233,17 @@ static void print_order(Printer *printer, const Select *select, size_t indent) {
     }
 }
 
+static bool windows_need_qualifying(const Printer *printer, const Select *select) {
+    for (size_t i = 0; printer->dialect->lacks & LACKS_WINDOW_SCOPE && i < select->outputs.count; i++) {
+        const Sql *value = select->outputs.items[i].value;
+        if (value->has_window && reads_hidden_column(select, value))
+            return true;
+    }
+    return false;
+}
+
 static void print_plain(Printer *printer, const Select *select, size_t indent) {
-    printer->qualify = select->from.count > 1;
+    printer->qualify = select->from.count > 1 || windows_need_qualifying(printer, select);
     text_add(printer->out, "SELECT");
     print_outputs(printer, select, indent);
     if (printer->dialect->lacks & LACKS_EMPTY_GROUP && is_empty_group(select))

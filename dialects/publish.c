@@ -8,7 +8,9 @@ enum {
     USUAL_DECIMAL_DIGITS = 38
 };
 
-SqlList sql_swap(SqlTarget target, TableName staged, TableName table) {
+SqlList sql_swap(SqlTarget target, TableName staged, TableName table, bool is_absent) {
+    if (target.dialect->swap)
+        return target.dialect->swap(target, staged, table, is_absent);
     SqlList list = {0};
     PUSH(target.arena, list, sql_drop(target, table, true));
     PUSH(target.arena, list, sql_rename(target, staged, table.name));
@@ -43,6 +45,15 @@ Str sql_delete_all(SqlTarget target, TableName table) {
 
 Str sql_update_from(SqlTarget target, TableName table, TableName staged, Fields keys, Fields others) {
     Text text = start_with_table(target, "UPDATE ", table);
+    if (target.dialect->lacks & LACKS_UPDATE_FROM) {
+        text_add(&text, " AS kept JOIN ");
+        sql_add_table(&text, target.dialect, staged);
+        text_add(&text, " AS given ON ");
+        add_each(&text, target.dialect, keys, "kept.$ = given.$", " AND ");
+        text_add(&text, "\nSET ");
+        add_each(&text, target.dialect, others, "kept.$ = given.$", ", ");
+        return text_str(&text);
+    }
     text_add(&text, " AS kept SET ");
     add_each(&text, target.dialect, others, "$ = given.$", ", ");
     text_add(&text, "\nFROM ");
@@ -81,7 +92,7 @@ Str sql_find_bad_key(SqlTarget target, TableName table, Fields keys) {
     add_each(&text, target.dialect, keys, "$", ", ");
     text_add(&text, " HAVING count(*) > 1");
     add_each(&text, target.dialect, keys, " OR $ IS NULL", "");
-    text_add(&text, " LIMIT 1");
+    text_add(&text, target.dialect->lacks & LACKS_LIMIT ? " FETCH FIRST 1 ROWS ONLY" : " LIMIT 1");
     return text_str(&text);
 }
 

@@ -10,6 +10,11 @@ const Dialect *dialect_find(Str name);
 const char *dialect_name(const Dialect *dialect);
 // Whether a stored table with these fields would have a physical position to read.
 bool dialect_has_position(const Dialect *dialect, Fields fields);
+// A copy of the dialect for unknown databases, fitted to what one says of itself. `longest_name` may be 0.
+Dialect *dialect_adapt(Arena *arena, const Dialect *dialect, char quote, size_t longest_name,
+                       bool keeps_order);
+// NULL leaves it as it was.
+void dialect_set_column_type(Dialect *dialect, Type type, const char *name);
 // All of them, between commas.
 const char *dialect_names(Arena *arena);
 
@@ -47,12 +52,14 @@ Str sql_create_empty(SqlTarget target, TableName table, bool temporary, Fields f
 Str sql_copy_source(SqlTarget target, TableName copy, const Source *source);
 Str sql_drop(SqlTarget target, TableName table, bool if_exists);
 Str sql_drop_temporary(SqlTarget target, TableName table, bool if_exists);
+// Gathers statistics of a temporary table. Empty where that is not to be had.
+Str sql_analyze(SqlTarget target, TableName table);
 Str sql_rename(SqlTarget target, TableName table, Str new_name);
 
 typedef VECTOR(Str) SqlList;
 
-// Gives a staged table the name of `table`, which is dropped if it exists.
-SqlList sql_swap(SqlTarget target, TableName staged, TableName table);
+// Gives a staged table the name of `table`, which is dropped unless it `is_absent` for certain.
+SqlList sql_swap(SqlTarget target, TableName staged, TableName table, bool is_absent);
 Str sql_delete_all(SqlTarget target, TableName table);
 // Sets the `others` columns of each row whose keys a staged row has.
 Str sql_update_from(SqlTarget target, TableName table, TableName staged, Fields keys, Fields others);

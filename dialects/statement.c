@@ -156,6 +156,7 @@ static void sort_as_source(Block *block, const Source *source) {
                  sql_column(writer, block->select->from.items[0], str_of(writer->dialect->position_column))});
         break;
     case ORDER_BY_ARRIVAL:
+        keep_query_order(writer, block->select->from.items[0]->cte);
         break;
     case ORDER_BY_KEY:
         for (size_t i = 0; i < source->key.count; i++)
@@ -173,7 +174,9 @@ Str sql_copy_source(SqlTarget target, TableName copy, const Source *source) {
     Lowering lowering = lowering_new(&draft.writer);
     lowering_avoid(&lowering, source);
     Block block = lower_source(&lowering, source);
-    sort_as_source(&block, source);
+    // With no physical order, the copy will be sorted as its source was.
+    if (target.dialect->position_column || source->order == ORDER_BY_ARRIVAL)
+        sort_as_source(&block, source);
     block.select->order = sorting_for_engine(&draft.writer, block.select->order);
     block_finish(&block);
     for (size_t i = 0; i < source->fields.count; i++)
@@ -187,6 +190,15 @@ Str sql_drop(SqlTarget target, TableName table, bool if_exists) {
     Text text = {target.arena};
     text_add(&text, if_exists ? "DROP TABLE IF EXISTS " : "DROP TABLE ");
     sql_add_table(&text, target.dialect, table);
+    return text_str(&text);
+}
+
+Str sql_analyze(SqlTarget target, TableName table) {
+    Text text = {target.arena};
+    if (!(target.dialect->lacks & LACKS_ANALYZE)) {
+        text_add(&text, "ANALYZE ");
+        sql_add_table(&text, target.dialect, table);
+    }
     return text_str(&text);
 }
 

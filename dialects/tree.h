@@ -108,7 +108,7 @@ struct Sql {
 //   $0 to $9   an operand            $*, $+   all operands, or all but the first, between commas
 //   $o, $w     the last two operands: a fold's inner ORDER BY, and its FILTER and OVER
 //   $i $f $t $s   the dialect's name for that type, lettered as in ops.def
-//   $n         its name for an integer of 32 bits
+//   $n         its name for an integer of 32 bits      $x   its infinity
 // Nothing is replaced inside quotes. The pattern is borrowed, and never holds a user's text.
 Sql *sql_fill(Writer *writer, const char *pattern, Sqls operands);
 #define SQL(writer, pattern, ...) sql_fill(writer, pattern, SQLS(__VA_ARGS__))

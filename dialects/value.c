@@ -22,6 +22,8 @@ static bool holds_nul(Datum value) {
 }
 
 const Sql *sql_bare_literal(Writer *writer, Datum value) {
+    if (type_is_list(value.type) && writer->dialect->lacks & LACKS_LISTS)
+        return sql_decline(writer, "%s has no lists", writer->dialect->title);
     if (value.missing) {
         Sql *null = sql_atom(writer, STR("NULL"));
         null->type = value.type;

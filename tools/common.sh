@@ -64,7 +64,7 @@ configure() {
     local folder=$1 packages generator=()
     shift
     packages=(gcc libc6-dev cmake ninja-build pkgconf flex bison
-        libjansson-dev libpcre2-dev libicu-dev zlib1g-dev libpq-dev libcurl4-openssl-dev)
+        libjansson-dev libpcre2-dev libicu-dev zlib1g-dev libpq-dev unixodbc-dev libcurl4-openssl-dev)
     need "${packages[@]}"
     [[ -f $folder/CMakeCache.txt ]] || generator=(-G Ninja)
     # npm is needed only to fetch DuckDB, and CMake says when that is so.

@@ -14,7 +14,7 @@ mariadb_start() {
     mariadb_folder=$(mktemp -d -t downframe-mariadb-XXXXXX)
     local options=(--no-defaults --datadir="$mariadb_folder/data" --user="$(id -un)" --innodb-log-file-size=16M)
     quietly mariadb-install-db "${options[@]}" --skip-test-db --skip-name-resolve
-    echo "CREATE DATABASE downframe; GRANT ALL ON *.* TO downframe@'127.0.0.1' IDENTIFIED BY '$password';" \
+    printf '%s\n' "CREATE DATABASE downframe;" "GRANT ALL ON *.* TO downframe@'127.0.0.1' IDENTIFIED BY '$password';" \
         >"$mariadb_folder/init.sql"
     # As packaged, it ignores case and trailing blanks, which shows faults that a binary collation hides.
     "$server" "${options[@]}" --bind-address=127.0.0.1 --port="$port" --socket="$mariadb_folder/socket" \

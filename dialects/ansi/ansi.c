@@ -3,6 +3,7 @@
 
 #include "compiler/base/calendar.h"
 #include "compiler/base/number.h"
+#include "dialects/formula.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -66,6 +67,12 @@ const Sql *ansi_count(const Call *call, size_t index, int offset) {
     const Sql *count = SQL(writer, "CASE WHEN $0 > $1 THEN $1 WHEN $0 < -$1 THEN -$1 ELSE CAST($0 AS $n) END",
                            call->args.items[index], sql_integer(writer, LARGEST_COUNT));
     return offset ? SQL(writer, "$0 + $1", count, sql_integer(writer, offset)) : count;
+}
+
+const Sql *ansi_decline(const Call *call) {
+    const Expr *expr = call->expr;
+    return sql_decline_call(
+        call, (expr->kind == EXPR_CALL ? op_info(expr->op) : fold_info(expr->fold->kind))->name);
 }
 
 static const Sql *cast_to_plain(const Call *call) {

@@ -4,7 +4,7 @@
 #include "dialects/dialect.h"
 
 // For patterns.
-#define INFINITY_SQL "CAST('Infinity' AS $f)"
+#define INFINITY_SQL "$x"
 // What Python's `int` and `float` read, as POSIX regular expressions. The second ignores case.
 #define DIGITS_REGEX "[0-9]+(_[0-9]+)*"
 #define INT_REGEX "[[:space:]]*[+-]?" DIGITS_REGEX "[[:space:]]*"
@@ -28,6 +28,8 @@ const Sql *ansi_count(const Call *call, size_t index, int offset);
 // NumPy's linear interpolation, a fraction `part` of the way from `below` to `above`.
 const Sql *ansi_interpolate(Writer *writer, const Sql *below, const Sql *above, const Sql *part);
 
+// Declines an op or a fold that the base has a rule for.
+const Sql *ansi_decline(const Call *call);
 // IDIOM_JOIN_SAME as two equalities, for an engine that cannot hash IS NOT DISTINCT FROM.
 const Sql *ansi_hashable_same(const Call *call);
 

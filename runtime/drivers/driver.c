@@ -17,17 +17,25 @@ static const Driver *const drivers[] = {
 #ifdef DOWNFRAME_WITH_POSTGRES
     &driver_postgres,
 #endif
+#ifdef DOWNFRAME_WITH_ODBC
+    &driver_mariadb,
+    &driver_mysql,
+    &driver_sqlite,
+    &driver_odbc,
+#endif
     NULL,
 };
 
 const Driver *driver_find(Context *context, const char *dialect) {
     for (size_t i = 0; drivers[i]; i++) {
-        if (strcmp(drivers[i]->dialect, dialect) == 0)
+        if (strcmp(drivers[i]->dialect, dialect) == 0 ||
+            (drivers[i]->scheme && strcmp(drivers[i]->scheme, dialect) == 0))
             return drivers[i];
     }
     Text known = {&context->arena};
     for (size_t i = 0; drivers[i]; i++)
-        text_printf(&known, "%s%s://", i ? " and " : "", drivers[i]->dialect);
+        text_printf(&known, drivers[i]->scheme ? "%s%s:" : "%s%s://", i ? ", " : "",
+                    drivers[i]->scheme ? drivers[i]->scheme : drivers[i]->dialect);
     refuse(context, "connecting to %s://", dialect);
     context_hint(context, "this build connects to %s; --db URL redirects the script's connections",
                  known.length ? text_str(&known).bytes : "no database");
@@ -125,6 +133,28 @@ bool pause_unless_cancelled(Context *context, int64_t milliseconds) {
     for (; milliseconds > 0 && context_may_continue(context); milliseconds -= PAUSE_MILLISECONDS)
         poll(NULL, 0, PAUSE_MILLISECONDS);
     return context_may_continue(context);
+}
+
+// The classes that psycopg gives to the first two characters of an SQLSTATE.
+static const struct {
+    const char *states;
+    const char *exception;
+} error_classes[] = {
+    {"0A", "sqlalchemy.exc.NotSupportedError"},
+    {"22", "sqlalchemy.exc.DataError"},
+    {"23", "sqlalchemy.exc.IntegrityError"},
+    {"20 21 26 34 3D 3F 42 44 P0", "sqlalchemy.exc.ProgrammingError"},
+    {"24 25 2B 2D XX", "sqlalchemy.exc.InternalError"},
+};
+
+const char *sql_state_exception(const char *state, bool from_script) {
+    if (!from_script && strcmp(state, "22003") == 0)
+        return "OverflowError";
+    for (size_t i = 0; i < COUNT_OF(error_classes); i++) {
+        if (strstr(error_classes[i].states, (char[]){state[0], state[1], 0}))
+            return error_classes[i].exception;
+    }
+    return "sqlalchemy.exc.OperationalError";
 }
 
 bool fail_unknown_outcome(Context *context) {

@@ -18,8 +18,12 @@ typedef struct Connection {
     const Dialect *dialect;
     const Url *url;
     bool in_transaction;
-    bool absent;           // there is no such file yet, and an empty database in memory stands in for it
-    bool may_answer_later; // `open` failed for a reason that may pass, such as a server that is starting
+    bool absent;                // there is no such file yet, and an empty database in memory stands in for it
+    bool may_answer_later;      // `open` failed for a reason that may pass, such as a server that is starting
+    const char *chosen_dialect; // by --dialect; may be NULL
+    // Set with a refusal if the engine cannot compute on these very rows. Completes "runs locally, because
+    // ...".
+    const char *gave_up;
 } Connection;
 
 typedef struct Request {
@@ -42,7 +46,8 @@ typedef struct Description {
     bool outdated; // it was made after the snapshot began, which therefore cannot describe it
     // It shows another table's rows, or writing to it may change another: a view, a partition, a trigger.
     bool entangled;
-    Source source; // its fields, key and order
+    const char *unswappable; // why it must not be swapped for another, where no rollback would undo that
+    Source source;           // its fields, key and order
 } Description;
 
 // Where bulk rows go.
@@ -60,6 +65,8 @@ typedef enum Claim {
 } Claim;
 
 struct Driver {
+    // Of its URLs, if that is not its dialect. Only the server can then tell which dialect it is.
+    const char *scheme;
     const char *dialect;
     size_t column_limit; // of a select list
     bool has_savepoints;
@@ -74,7 +81,8 @@ struct Driver {
 
     // Names the stored data, alike for all URLs that plainly reach the same. NULL if no other URL can.
     const char *(*place)(Arena *arena, const Url *url);
-    // Creates a missing file only if `create`. Call `close` even if this fails.
+    // Creates a missing file only if `create`. Call `close` even if this fails. It may give the
+    // connection another driver and dialect, to suit the server that answers.
     bool (*open)(Connection *connection, bool create);
     // Rolls back what is open. Allocates nothing, so it may follow a failed allocation.
     void (*close)(Connection *connection);
@@ -109,6 +117,10 @@ struct Driver {
 
 extern const Driver driver_duckdb;
 extern const Driver driver_postgres;
+extern const Driver driver_mariadb;
+extern const Driver driver_mysql;
+extern const Driver driver_sqlite;
+extern const Driver driver_odbc;
 
 // Refuses a dialect that this build cannot connect to.
 const Driver *driver_find(Context *context, const char *dialect);
@@ -142,5 +154,7 @@ TableNames names_of_rows(Arena *arena, Str schema, const Table *rows);
 bool pause_unless_cancelled(Context *context, int64_t milliseconds);
 // Raises OperationalError for a commit whose answer never came, in place of any error so far.
 bool fail_unknown_outcome(Context *context);
+// The exception for an SQLSTATE. `from_script` is as in Request.
+const char *sql_state_exception(const char *state, bool from_script);
 // Refuses a value that has no equal in pandas.
 bool refuse_value(Context *context, const char *what);

@@ -7,7 +7,6 @@
 #include "runtime/drivers/postgres_catalog.h"
 #include "runtime/drivers/postgres_link.h"
 #include "runtime/drivers/postgres_values.h"
-#include "runtime/drivers/profile.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -19,28 +18,6 @@ enum {
     // How long a server may take to acknowledge a cancelled statement before it is hung up on.
     CANCEL_PATIENCE_SECONDS = 5,
 };
-
-// The classes that psycopg gives to the first two characters of an SQLSTATE.
-static const struct {
-    const char *states;
-    const char *exception;
-} error_classes[] = {
-    {"0A", "sqlalchemy.exc.NotSupportedError"},
-    {"22", "sqlalchemy.exc.DataError"},
-    {"23", "sqlalchemy.exc.IntegrityError"},
-    {"20 21 26 34 3D 3F 42 44 P0", "sqlalchemy.exc.ProgrammingError"},
-    {"24 25 2B 2D XX", "sqlalchemy.exc.InternalError"},
-};
-
-static const char *error_class(const char *state, bool from_script) {
-    if (!from_script && strcmp(state, "22003") == 0)
-        return "OverflowError";
-    for (size_t i = 0; i < COUNT_OF(error_classes); i++) {
-        if (strstr(error_classes[i].states, (char[]){state[0], state[1], 0}))
-            return error_classes[i].exception;
-    }
-    return "sqlalchemy.exc.OperationalError";
-}
 
 bool postgres_fail_link(Postgres *self) {
     const char *message = PQerrorMessage(self->link);
@@ -65,8 +42,8 @@ bool postgres_fail_result(Postgres *self, bool from_script) {
     const char *where = PQresultErrorField(self->result, PG_DIAG_CONTEXT);
     const char *cell =
         where && str_starts_with(str_of(where), STR("COPY ")) ? strstr(where, ", line ") : NULL;
-    fail(context, error_class(state, from_script || cell), "%s%s%s%s%.*s", message, detail ? ": " : "",
-         detail ? detail : "", cell ? ", in row " : "",
+    fail(context, sql_state_exception(state, from_script || cell), "%s%s%s%s%.*s", message,
+         detail ? ": " : "", detail ? detail : "", cell ? ", in row " : "",
          cell ? (int)strcspn(cell + strlen(", line "), ":\n") : 0, cell ? cell + strlen(", line ") : "");
     // The server's advice to use CASCADE is for those who wrote the DROP.
     if (!from_script && strcmp(state, "2BP01") == 0)
@@ -345,14 +322,8 @@ static bool postgres_run(Connection *connection, Request *request) {
 }
 
 const Driver driver_postgres = {
-    .dialect = "postgresql",
-    .column_limit = 1664,
-    .has_savepoints = true,
+    POSTGRES_TRAITS,
     .loads_any_table = true,
-    .serial_quantiles = true,
-    .percent_parameters = true,
-    .in_nothing = "= ANY('{}')",
-    .not_in_nothing = "<> ALL('{}')",
     .connection_size = sizeof(Postgres),
     .place = postgres_place,
     .open = postgres_open,
@@ -361,11 +332,7 @@ const Driver driver_postgres = {
     .end = postgres_end,
     .recover = postgres_recover,
     .run = postgres_run,
-    .describe_table = postgres_describe_table,
     .describe_query = postgres_describe_query,
-    .profile = postgres_profile,
-    .list_tables = postgres_list_tables,
-    .hold = postgres_hold,
     .claim = postgres_claim,
     .load_begin = postgres_load_begin,
     .load_rows = postgres_load_rows,

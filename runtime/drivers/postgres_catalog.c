@@ -2,8 +2,6 @@
 //
 // The server resolves names with the latest catalog, but a query of the catalog's tables sees the snapshot's.
 // Where the two disagree, the table is newer than the snapshot, and its rows would be invisible.
-#ifdef DOWNFRAME_WITH_POSTGRES
-
 #include "runtime/drivers/postgres_catalog.h"
 
 #include "runtime/drivers/postgres_values.h"
@@ -185,5 +183,3 @@ bool postgres_hold(Connection *connection, const Source *source, Arena *arena, c
     *replaced = rows.length ? str_copy(arena, cell(&rows, 0, 0).text).bytes : NULL;
     return true;
 }
-
-#endif

@@ -1,6 +1,7 @@
 // Connects to PostgreSQL. What the URL leaves out, libpq takes from its environment variables and files.
 #ifdef DOWNFRAME_WITH_POSTGRES
 
+#include "runtime/drivers/postgres_catalog.h"
 #include "runtime/drivers/postgres_link.h"
 
 #include <poll.h>
@@ -10,11 +11,6 @@
 enum {
     DEFAULT_CONNECT_SECONDS = 60
 };
-
-#define SESSION_SETTINGS                                                                                     \
-    "SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET IntervalStyle = 'postgres';"                           \
-    "SET extra_float_digits = 3; SET bytea_output = 'hex'; SET standard_conforming_strings = on;"            \
-    "SET jit = off; SET synchronize_seqscans = off"
 
 static void ignore_notice(void *user, const char *message) {
     (void)user;
@@ -136,7 +132,7 @@ bool postgres_open(Connection *connection, bool create) {
     }
     if (PQsetnonblocking(self->link, true) != 0)
         return postgres_fail_link(self);
-    return postgres_command(self, SESSION_SETTINGS) && ask_to_be_watched(self);
+    return postgres_command(self, POSTGRES_SESSION_SETTINGS) && ask_to_be_watched(self);
 }
 
 static const char *url_part(const Url *url, const char *option, const char *part, const char *fallback) {

@@ -1,6 +1,4 @@
 // Reads what ANALYZE last found in a table. These are estimates, so they promise nothing.
-#ifdef DOWNFRAME_WITH_POSTGRES
-
 #include "runtime/drivers/profile.h"
 
 enum {
@@ -40,5 +38,3 @@ bool postgres_profile(Connection *connection, Source *source, Arena *arena) {
     }
     return true;
 }
-
-#endif

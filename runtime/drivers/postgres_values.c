@@ -1,6 +1,4 @@
 // Converts between the IR's values and PostgreSQL's text format, under the driver's session settings.
-#ifdef DOWNFRAME_WITH_POSTGRES
-
 #include "runtime/drivers/postgres_values.h"
 
 #include "compiler/base/calendar.h"
@@ -209,8 +207,6 @@ bool postgres_read(Context *context, Arena *scratch, Str text, Arena *arena, Col
     return true;
 }
 
-static void add_value(Text *out, Datum value);
-
 static void add_list(Text *out, Datum list) {
     text_add_byte(out, '{');
     for (size_t i = 0; i < list.list.count; i++) {
@@ -220,7 +216,7 @@ static void add_list(Text *out, Datum list) {
             continue;
         }
         Text item = {out->arena};
-        add_value(&item, list.list.items[i]);
+        postgres_add_value(&item, list.list.items[i]);
         text_add_byte(out, '"');
         for (size_t at = 0; at < item.length; at++) {
             text_repeat(out, '\\', item.bytes[at] == '"' || item.bytes[at] == '\\');
@@ -231,7 +227,7 @@ static void add_list(Text *out, Datum list) {
     text_add_byte(out, '}');
 }
 
-static void add_value(Text *out, Datum value) {
+void postgres_add_value(Text *out, Datum value) {
     switch (value.type) {
     case TYPE_NULL:
         break;
@@ -299,7 +295,7 @@ bool postgres_write(Context *context, Text *out, const Table *rows, Fields field
                 text_printf(&cell, "%" PRId64 " days %" PRId64 " microseconds",
                             value.integer / MICROS_PER_DAY, value.integer % MICROS_PER_DAY);
             else
-                add_value(&cell, value);
+                postgres_add_value(&cell, value);
             if (!add_escaped(context, out, &cell))
                 return false;
         }
@@ -307,5 +303,3 @@ bool postgres_write(Context *context, Text *out, const Table *rows, Fields field
     }
     return true;
 }
-
-#endif

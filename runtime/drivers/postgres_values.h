@@ -9,6 +9,8 @@
 bool postgres_classify(unsigned oid, Field *field);
 // Appends the value that `text`, which ends in NUL, spells. `scratch` is for the caller to empty.
 bool postgres_read(Context *context, Arena *scratch, Str text, Arena *arena, Column *column);
+// Appends a value that is not missing.
+void postgres_add_value(Text *out, Datum value);
 // Appends the rows as COPY reads them. Raises ValueError for text that PostgreSQL cannot hold.
 bool postgres_write(Context *context, Text *out, const Table *rows, Fields fields);
 bool postgres_fail_nul(Context *context);

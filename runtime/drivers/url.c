@@ -74,7 +74,51 @@ static void parse_options(Arena *arena, const char *at, Url *url) {
     }
 }
 
+const char *url_unbraced(Arena *arena, const char *value) {
+    if (*value != '{')
+        return value;
+    Text text = {arena};
+    for (const char *at = value + 1; *at && (*at != '}' || at[1] == '}'); at += 1 + (*at == '}'))
+        text_add_byte(&text, *at);
+    return text_str(&text).bytes;
+}
+
+// NULL if a brace is never closed.
+static const char *end_of_setting(const char *at) {
+    if (*at == '{') {
+        for (at = strchr(at, '}'); at && at[1] == '}';)
+            at = strchr(at + 2, '}');
+    }
+    return at ? at + strcspn(at, ";") : NULL;
+}
+
+static bool parse_connection_string(Context *context, Arena *arena, const char *at, Url *url) {
+    *url = (Url){"odbc", "", "", "", "", ""};
+    for (at += strspn(at, "; \t\r\n"); *at; at += strspn(at, "; \t\r\n")) {
+        const char *equals = at + strcspn(at, "=;");
+        const char *value = *equals == '=' ? equals + 1 + strspn(equals + 1, " ") : NULL;
+        const char *end = value ? end_of_setting(value) : NULL;
+        if (!end) {
+            fail(context, "sqlalchemy.exc.ArgumentError", "could not parse the ODBC connection string: %s",
+                 value ? "a { is never closed" : "a setting lacks its =");
+            return context_hint(context,
+                                "write odbc:DSN=name;UID=user;PWD={password}, with any } in it doubled");
+        }
+        while (equals > at && equals[-1] == ' ')
+            equals--;
+        UrlOption option = {arena_printf(arena, "%.*s", (int)(equals - at), at),
+                            arena_printf(arena, "%.*s", (int)(end - value), value)};
+        if (strcasecmp(option.name, "pwd") == 0 || strcasecmp(option.name, "password") == 0)
+            url->password = url_unbraced(arena, option.value);
+        PUSH(arena, url->options, option);
+        at = end;
+    }
+    return true;
+}
+
 bool url_parse(Context *context, Arena *arena, const char *text, Url *url) {
+    if (strncasecmp(text, "odbc:", strlen("odbc:")) == 0)
+        return parse_connection_string(context, arena, text + strlen("odbc:"), url);
     *url = (Url){"", "", "", "", "", ""};
     const char *at = text;
     while (isalnum((unsigned char)*at) || *at == '_' || *at == '+')
@@ -92,7 +136,8 @@ bool url_parse(Context *context, Arena *arena, const char *text, Url *url) {
     if (*path == '/')
         url->database = decode(arena, path + 1, query, false);
     parse_options(arena, query, url);
-    return true;
+    const char *settings = url_option(url, "odbc_connect");
+    return !settings || parse_connection_string(context, arena, settings, url);
 }
 
 static bool same(const char *a, const char *b) {
@@ -120,7 +165,22 @@ const char *url_option(const Url *url, const char *name) {
     return NULL;
 }
 
+static const char *display_connection_string(Arena *arena, const Url *url) {
+    static const char *const harmless[] = {"dsn", "driver", "server", "port", "database", "uid"};
+    Text text = {arena};
+    for (size_t i = 0; i < url->options.count; i++) {
+        UrlOption option = url->options.items[i];
+        for (size_t j = 0; j < COUNT_OF(harmless); j++) {
+            if (strcasecmp(option.name, harmless[j]) == 0)
+                text_printf(&text, "%s%s=%s", text.length ? ";" : "", option.name, option.value);
+        }
+    }
+    return arena_printf(arena, "odbc:%s", text_str(&text).bytes);
+}
+
 const char *url_display(Arena *arena, const Url *url) {
+    if (same(url->dialect, "odbc"))
+        return display_connection_string(arena, url);
     Text text = {arena};
     text_printf(&text, "%s://", url->dialect);
     if (*url->user)

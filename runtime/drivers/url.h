@@ -8,7 +8,8 @@ typedef struct UrlOption {
     const char *value;
 } UrlOption;
 
-// Parts are percent-decoded, and empty if absent.
+// Parts are percent-decoded, and empty if absent. "odbc:DSN=name;UID=user" has the dialect "odbc", and its
+// settings as options, with any braces that they have.
 typedef struct Url {
     const char *dialect; // in lower case and without its driver; "postgres" becomes "postgresql"
     const char *user;
@@ -24,5 +25,7 @@ bool url_parse(Context *context, Arena *arena, const char *text, Url *url);
 bool url_equal(const Url *a, const Url *b);
 // The last value given for `name`, or NULL.
 const char *url_option(const Url *url, const char *name);
+// An ODBC setting's value, without the braces that may quote it.
+const char *url_unbraced(Arena *arena, const char *value);
 // For people: without the password, or the options, which may hold secrets too.
 const char *url_display(Arena *arena, const Url *url);

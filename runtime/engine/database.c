@@ -41,7 +41,7 @@ static Database *find_or_add(Engine *engine, const char *url, bool reads_files) 
     if (!choose_driver(database))
         return NULL;
     PUSH(arena, engine->databases, database);
-    return database;
+    return !database->driver->scheme || database_open(database, false) ? database : NULL;
 }
 
 Database *database_connect(Engine *engine, const char *url) {
@@ -80,8 +80,12 @@ bool database_open(Database *database, bool create) {
     int64_t pause = FIRST_PAUSE_MILLISECONDS;
     for (unsigned retries = database->engine->options->connect_retries;; retries--) {
         database->connection = connection_new(database->engine->context, database->driver, &database->url);
-        if (database->driver->open(database->connection, create))
+        database->connection->chosen_dialect = database->engine->options->dialect;
+        if (database->driver->open(database->connection, create)) {
+            database->driver = database->connection->driver;
+            database->dialect = database->connection->dialect;
             return true;
+        }
         bool tries_again = retries > 0 && database->connection->may_answer_later;
         database_close(database);
         if (!tries_again || !pause_before_retry(database, pause))
@@ -97,7 +101,8 @@ void database_close(Database *database) {
 }
 
 bool database_shares_place(const Database *a, const Database *b) {
-    return a == b || (a->driver == b->driver && a->place && b->place && strcmp(a->place, b->place) == 0);
+    return a == b ||
+           (a->driver->open == b->driver->open && a->place && b->place && strcmp(a->place, b->place) == 0);
 }
 
 SqlTarget database_target(const Database *database, Arena *arena) {
@@ -163,6 +168,10 @@ bool database_keep_provisional(Database *database) {
 }
 
 bool database_recover(Database *database) {
+    if (database->connection && database->connection->gave_up) {
+        database->engine->gave_up = database->connection->gave_up;
+        database->connection->gave_up = NULL;
+    }
     if (database->connection && !database->driver->recover(database->connection))
         database_abandon(database);
     return false;

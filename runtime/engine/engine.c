@@ -79,17 +79,40 @@ static bool on_keeps_type(Backend *backend, const Source *source, size_t column,
     return copy->native_type != NULL;
 }
 
+// Whether a call that has just ended should be made again, locally, because a database gave up on it.
+static bool runs_again(Engine *engine, bool succeeded) {
+    bool again = !succeeded && !engine->local_because && engine->gave_up &&
+                 engine->context->error.status == STATUS_UNSUPPORTED;
+    engine->local_because = again ? engine->gave_up : NULL;
+    engine->gave_up = NULL;
+    if (again)
+        context_clear_error(engine->context);
+    return again;
+}
+
 static bool on_fetch(Backend *backend, const Fetch *fetch, Arena *arena, Table *rows) {
-    return fetch_for_script(engine_of(backend), fetch, arena, rows);
+    bool ok;
+    do
+        ok = fetch_for_script(engine_of(backend), fetch, arena, rows);
+    while (runs_again(engine_of(backend), ok));
+    return ok;
 }
 
 static bool on_ask(Backend *backend, const Expr *expr, Datum *answer) {
-    return questions_ask(engine_of(backend), expr, answer);
+    bool ok;
+    do
+        ok = questions_ask(engine_of(backend), expr, answer);
+    while (runs_again(engine_of(backend), ok));
+    return ok;
 }
 
 static bool on_write(Backend *backend, const Write *write, int64_t *written) {
     *written = 0;
-    return backend->dry_run ? dry_run_write(write) : write_table(write, written);
+    bool ok;
+    do
+        ok = backend->dry_run ? dry_run_write(write) : write_table(write, written);
+    while (runs_again(engine_of(backend), ok));
+    return ok;
 }
 
 static bool on_execute(Backend *backend, const Statement *statement, Arena *arena, Reply *reply) {
@@ -131,11 +154,19 @@ static const Source *on_open_parquet(Files *files, ParquetRead *read) {
 }
 
 static bool on_write_parquet(Files *files, const ParquetWrite *write) {
-    return parquet_write(engine_of(files->backend), write);
+    bool ok;
+    do
+        ok = parquet_write(engine_of(files->backend), write);
+    while (runs_again(engine_of(files->backend), ok));
+    return ok;
 }
 
 static bool on_export_rows(Files *files, Export *export) {
-    return export_rows(engine_of(files->backend), export);
+    bool ok;
+    do
+        ok = export_rows(engine_of(files->backend), export);
+    while (runs_again(engine_of(files->backend), ok));
+    return ok;
 }
 
 static bool on_will_change(Files *files, const char *path, FileChange change) {

@@ -35,7 +35,9 @@ typedef struct Engine {
     Map verified; // the CHECKED nodes that have passed
     Map shunned;  // questions that rode along in a statement that failed
     VECTOR(struct Shape *) shapes;
-    size_t temporaries; // tables named so far
+    const char *gave_up;       // why a database has just stopped a statement, as in Connection
+    const char *local_because; // that reason, while the work is tried again with only scans in SQL
+    size_t temporaries;        // tables named so far
     Atomic atomic;
     bool printed_sql;
 } Engine;

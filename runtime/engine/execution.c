@@ -56,10 +56,8 @@ bool execution_scan_upload(Placement *placement, Plan *node, const Source *sourc
     node->source = source;
     for (size_t i = 0; i < node->outputs.count; i++)
         node->outputs.items[i].value = ir_field(ir, ir_scan(ir, source), i);
-    Text analyze = {placement->arena};
-    text_add(&analyze, "ANALYZE ");
-    sql_add_table(&analyze, database->dialect, source->table);
-    return database_command(database, text_str(&analyze), false);
+    Str analyze = sql_analyze(database_target(database, placement->arena), source->table);
+    return !analyze.length || database_command(database, analyze, false);
 }
 
 static bool upload_node(Placement *placement, Database *database, Plan *node) {

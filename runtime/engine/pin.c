@@ -139,8 +139,9 @@ static bool drop_dead_copies(Database *database, const Map *live, Arena *arena) 
             continue;
         }
         tracked->source.stale = true;
-        if (!database_command(database,
-                              sql_drop(database_target(database, arena), tracked->source.table, true), false))
+        if (!database_command(
+                database, sql_drop_temporary(database_target(database, arena), tracked->source.table, true),
+                false))
             return false;
     }
     return true;

@@ -109,6 +109,8 @@ static Verdict judge(Placement *placement, Verdict *verdicts, Plan *node, bool o
     if (reason && verdict.reads_tables && !only_scans && !placement->crossing)
         placement->crossing = node;
     if (!reason)
+        reason = placement->engine->local_because;
+    if (!reason)
         reason = only_scans ? "--local was given" : obstacle(placement, verdict.database, node);
     for (size_t i = 0; !reason && i < node->inputs.count; i++) {
         if (is_sent(verdicts[node->inputs.items[i]->id], verdict))

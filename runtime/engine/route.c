@@ -116,6 +116,11 @@ bool route_choose(Route *route, const Write *write, const Tracked *existing, boo
         fail(engine->context, "ValueError", "Table '%.*s' already exists.", STR_ARGS(write->table.name));
         return context_hint(engine->context, "pass if_exists=\"replace\" or if_exists=\"append\"");
     }
+    if (route->kind == ROUTE_SWAP && existing && existing->unswappable) {
+        fail(engine->context, "sqlalchemy.exc.OperationalError", "cannot replace %.*s, because %s",
+             STR_ARGS(write->table.name), existing->unswappable);
+        return context_hint(engine->context, "pass if_exists=\"delete_rows\", or drop it first");
+    }
     if (route_keeps_table(route) && existing && !check_columns(route))
         return false;
     if (route->kind == ROUTE_SWAP)
@@ -151,7 +156,10 @@ SqlList route_publish(const Route *route) {
     Arena *arena = route->arena;
     SqlTarget target = database_target(write->database, arena);
     if (!route_is_indirect(route))
-        return route->kind == ROUTE_SWAP ? sql_swap(target, route->landing, write->table) : (SqlList){0};
+        return route->kind == ROUTE_SWAP
+                   ? sql_swap(target, route->landing, write->table,
+                              !route->existing && write->database->engine->mode == MODE_RUN)
+                   : (SqlList){0};
     Fields others = {0};
     for (size_t i = 0; i < route->fields.count; i++) {
         if (!is_key(write, i))

@@ -64,6 +64,7 @@ bool source_find(Database *database, TableName name, Tracked **found) {
     description.source.table = (TableName){str_copy(arena, name.schema), str_copy(arena, name.name)};
     *found = source_new(description.source, false);
     (*found)->entangled = description.entangled;
+    (*found)->unswappable = description.unswappable;
     (*found)->found_in = database->snapshot;
     source_track(*found);
     return true;

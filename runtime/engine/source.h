@@ -6,14 +6,15 @@
 
 typedef struct Tracked {
     Source source;
-    bool entangled;       // a change to any table may show in it
-    bool serial;          // a query whose LIMIT would keep other rows if it ran in parallel
-    bool warned;          // that it has no order
-    uint64_t found_in;    // `source_find` returns it during this snapshot; 0 for never again
-    uint64_t held_in;     // the latest snapshot known to be able to read it
-    bool pinned;          // it reads a copy of the engine's own, which nothing changes
-    bool pin_uncommitted; // a rollback would drop that copy
-    bool irreplaceable;   // a rollback would take its rows away, pinned or not
+    bool entangled;          // a change to any table may show in it
+    const char *unswappable; // as in Description
+    bool serial;             // a query whose LIMIT would keep other rows if it ran in parallel
+    bool warned;             // that it has no order
+    uint64_t found_in;       // `source_find` returns it during this snapshot; 0 for never again
+    uint64_t held_in;        // the latest snapshot known to be able to read it
+    bool pinned;             // it reads a copy of the engine's own, which nothing changes
+    bool pin_uncommitted;    // a rollback would drop that copy
+    bool irreplaceable;      // a rollback would take its rows away, pinned or not
     bool abandoned; // its copy was not live at the latest change, though that change itself may have read it
     Strs paths;     // the Parquet files that it reads
     Source before_pin;

@@ -28,6 +28,8 @@ typedef struct Spelling {
 
 static const Spelling spellings[] = {
     [SYNTAX_PCRE] = {LINE_BITS | KIND_BIT(BOUNDARY), 65535, "\\x{%x}", "(?s:.)", "\\z", true},
+    [SYNTAX_ICU] = {LINE_BITS | KIND_BIT(BOUNDARY) | KIND_BIT(REFERENCE), 65535, "\\x{%x}", "(?s:.)", "\\z",
+                    true},
     [SYNTAX_RE2] = {LOOKAROUND_BITS | BACKTRACKING_BITS | KIND_BIT(LAST_LINE_END), 1000, "\\x{%x}", "(?s:.)",
                     "$", true},
     [SYNTAX_ARE] = {BACKTRACKING_BITS | LINE_BITS | KIND_BIT(BOUNDARY), 255, "\\U%08x", ".", "$", false},
@@ -83,14 +85,15 @@ static void print_set(Printer *printer, Runes runes) {
     } else if (!negated && runes.count == 1 && runes.items[0].first == runes.items[0].last) {
         print_rune(printer, runes.items[0].first, "\\.^$*+?()[]{}|");
     } else {
+        const char *special = printer->syntax == SYNTAX_ICU ? "\\^[]-.:=&${}" : "\\^[]-.:=";
         text_add(printer->out, negated ? "[^" : "[");
         runes = printer->spelling->has_categories ? print_categories(printer, runes) : runes;
         for (size_t i = 0; i < runes.count; i++) {
             RuneRange range = runes.items[i];
-            print_rune(printer, range.first, "\\^[]-.:=");
+            print_rune(printer, range.first, special);
             text_add(printer->out, range.last > range.first + 1 ? "-" : "");
             if (range.last > range.first)
-                print_rune(printer, range.last, "\\^[]-.:=");
+                print_rune(printer, range.last, special);
         }
         text_add(printer->out, "]");
     }

@@ -114,6 +114,7 @@ const Regex *regex_make_unambiguous(Arena *arena, const Regex *regex);
 typedef enum RegexSyntax {
     SYNTAX_PCRE, // in UTF mode, without UCP
     SYNTAX_RE2,
+    SYNTAX_ICU,
     SYNTAX_ARE, // PostgreSQL's. It prints every repeat as greedy
 } RegexSyntax;
 
