@@ -21,6 +21,10 @@ const Module *const pandas_modules[] = {
     &(const Module){"modin.pandas", pandas_tables, REAL_PANDAS_NAMES},
     &(const Module){"bodo.pandas", pandas_tables, REAL_PANDAS_NAMES},
     &(const Module){"downframe.pandas", pandas_tables, REAL_PANDAS_NAMES},
+    // Where scripts find the classes, for `isinstance` and annotations.
+    &(const Module){"pandas.core", pandas_tables},
+    &(const Module){"pandas.core.frame", pandas_tables},
+    &(const Module){"pandas.core.series", pandas_tables},
     &(const Module){"numpy", numpy_tables},
 #define MODULE(module) &(module),
 #include "compiler/pandas/tables.def"

@@ -101,6 +101,16 @@ show(i.remove_unused_levels().names)
 show(pd.Index(r.k).get_loc("b"), pd.Index(r.n).get_loc(2), p.columns.delete([0, 1]))
 show(r.index.to_series(index=r.k).head(2))
 show(list(r.rename(columns={"k": "a b", "n": "class"}).head(1).itertuples()))
+m = r.set_index(["k", "n"]).sort_index()
+show(m.loc[(slice(None), [1, 3]), :], m.loc[pd.IndexSlice[["a", "b"], 1], "v"])
+show(m.loc[pd.IndexSlice[["b", "a"], :], :])
+m = r.set_index(["k", "n"])
+show(m.loc[(slice(None), [1, 2]), :], m.loc[pd.IndexSlice[["d", "a"], [2, 5, 1]], :], m.v.loc[:, [3]])
+try:
+    m = r.set_index(["k", "n"])
+    show(m.loc[(["a", "q"], slice(None)), :])
+except KeyError:
+    print("raised")
 
 # %% groupby_members
 show = lambda *values: print(*values, sep="\n")
@@ -168,6 +178,7 @@ show(r.pivot_table(index="n", values="v", aggfunc="sum", margins=True, fill_valu
 show(r.pivot_table(index="k", columns="n", values="v", aggfunc="mean", margins=True, fill_value=0))
 show(r.merge(p[["id"]], left_on="n", right_on="id", how="right_anti"))
 show(r.merge(p.head(2)[["id"]], how="cross").shape)
+show(isinstance(r, pd.core.frame.DataFrame), isinstance(r, pd.core.series.Series))
 
 # %% numpy_functions
 show = lambda *values: print(*values, sep="\n")
@@ -185,6 +196,7 @@ show(np.histogram(r.n, bins=3), np.histogram(r.n, bins=[0, 2, 9]), np.bincount(r
 show(np.interp(r.v, [0, 2, 4], [0, 10, 0]))
 show(np.polyfit(r.n, r.v.fillna(0), 1), np.polyval([2, 1], r.n))
 show(np.r_[0:2, 5], np.c_[r.n, r.v][:2], r.iloc[np.r_[0:2, -1]])
+show(np.linalg.norm(r.n), np.linalg.norm(r[["n", "v"]], axis=1))
 show(np.unique(r.n, return_counts=True), np.digitize(r.n, [2, 4]), np.clip(r.n, 2, 3).head(2))
 show(np.nanmax(r.v), np.count_nonzero(r.n > 1), np.ptp(r.n.values))
 np.random.seed(0)
@@ -203,6 +215,9 @@ show(r.n.values.nonzero(), np.stack([[1, 2], [3, 4]], axis=1))
 show(np.histogram(r.v.dropna(), bins=2, range=(0, 4)))
 c = r[["n", "v"]].corr()
 show(c.where(np.triu(np.ones(c.shape), k=1).astype(bool)), np.triu(np.ones_like(c, dtype=bool)), np.tril(c))
+show(np.divide(r.n, r.v, out=np.zeros(len(r)), where=r.v > 0))
+show(np.divide(r.n.values, 2, out=np.ones(10), where=r.n.values > 2))
+show(np.linalg.norm(r.n), np.linalg.norm(r[["n", "v"]], axis=1), np.take(r.n.values, [1, 2]))
 
 # %% connections
 from sqlalchemy import text
@@ -277,3 +292,7 @@ shares = repeats.sample(4000, replace=True, weights="n", random_state=5).n.value
 exact = repeats.groupby("n").n.sum() / repeats.n.sum()
 print(((shares - exact).abs() < 0.04).all())
 print(repeats.sample(4000, replace=True, random_state=5).index.value_counts().between(300, 500).all())
+
+# %% items_of_objects local
+df = products.head(3).assign(d=[{"a": 1}, {"b": 2}, {"a": 3, "b": 4}], pair=[("x", 1), ("y",), ("z", 3)])
+print(df.d.str.get("a").tolist(), df.d.str.len().tolist(), df.pair.str[0].tolist(), df.pair.str[1].tolist())

@@ -174,6 +174,7 @@ const Method array_part_functions[] = {
     {"size", "a", attribute},
     {"ndim", "a", attribute},
     {"squeeze", "a, *args, **kwargs", method},
+    {"take", "a, *args, **kwargs", method},
     {"transpose", "a", method},
     {"split", "ary, indices_or_sections", split, 0, true},
     {"array_split", "ary, indices_or_sections", split},

@@ -217,6 +217,21 @@ static Value *is_scalar(Vm *vm, const Call *call) {
     return value ? py_bool(vm, py_is_number(value) || py_is_str(value) || value->cls == &bytes_class) : NULL;
 }
 
+// The Euclidean length.
+static Value *norm(Vm *vm, const Call *call) {
+    Value *floats = py_call_method(vm, frame_result(vm, array_of(vm, arg_or_none(call, "x"))), "astype",
+                                   VALUES(py_cstr(vm, "float64")));
+    Value *squares = py_binary(vm, PY_MULTIPLY, floats, floats);
+    return numpy_call(vm, "sqrt", VALUES(numpy_call(vm, "sum", VALUES(squares, arg_or_none(call, "axis")))));
+}
+
+static const Method linalg_members[] = {
+    {"norm", "x, ord: refused = None, axis: int = None", norm},
+    {0},
+};
+
+const Module numpy_linalg_module = {"numpy.linalg", TABLES(linalg_members)};
+
 #define ERROR_STATE                                                                                          \
     "all: ignore|warn = None, divide: ignore|warn = None, over: ignore|warn = None, under: ignore|warn = "   \
     "None, invalid: ignore|warn = None"

@@ -318,6 +318,25 @@ static Value *binary_operator(Vm *vm, const Call *call) {
     return combine_arguments(vm, call, operated);
 }
 
+// `out` holds what stays where the condition is false, and takes the result.
+static Value *divide(Vm *vm, const Call *call) {
+    Value *quotient = binary_operator(vm, call);
+    if (!quotient || (!arg(call, "out") && !arg(call, "where")))
+        return quotient;
+    Frame *out = as_frame(arg(call, "out"));
+    if (!out || out->base.cls != &array_class || !arg(call, "where") || !is_vector(quotient))
+        return py_refuse(vm, "np.divide with out or where, other than both, for vectors");
+    if (out->columns.items[0].dtype.kind != DT_FLOAT)
+        return py_raise(vm, "TypeError",
+                        "Cannot cast ufunc 'divide' output from float64 to the dtype of `out`");
+    Frame *chosen = as_frame(numpy_call(vm, "where", VALUES(arg(call, "where"), quotient, &out->base)));
+    if (!frame_repoint(vm, out, chosen))
+        return NULL;
+    const Frame *like = as_frame(quotient);
+    Col col = frame_align_positions(vm, like, chosen, chosen->columns.items[0]);
+    return frame_result(vm, frame_like(vm, like, col_labelled(col, like->columns.items[0].label)));
+}
+
 static Value *logical_operator(Vm *vm, const Call *call) {
     return combine_arguments(vm, call, operated_on_truth);
 }
@@ -413,7 +432,7 @@ const Method ufuncs[] = {
     {"add", TWO, binary_operator, 0, PY_ADD},
     {"subtract", TWO, binary_operator, 0, PY_SUBTRACT},
     {"multiply", TWO, binary_operator, 0, PY_MULTIPLY},
-    {"divide", TWO, binary_operator, 0, PY_DIVIDE},
+    {"divide", TWO ", out = None, *, where = None", divide, 0, PY_DIVIDE},
     {"true_divide", TWO, binary_operator, 0, PY_DIVIDE},
     {"floor_divide", TWO, binary_operator, 0, PY_FLOOR_DIVIDE},
     {"mod", TWO, binary_operator, 0, PY_MODULO},

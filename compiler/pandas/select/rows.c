@@ -280,43 +280,58 @@ static bool names_one_label(Vm *vm, const Frame *frame, Col level, Value *text, 
     return false;
 }
 
-// `key` has a part for each of the leading levels: a label, a slice or a list.
-static bool choose_by_levels(Vm *vm, const Frame *frame, Value *key, bool may_add, RowChoice *choice) {
+// Where each row's labels stand in the lists that a key has for its levels.
+typedef struct ListedOrder {
+    Order places;
+    bool is_unsorted; // some list does not rise
+} ListedOrder;
+
+static const Expr *is_listed(Vm *vm, const Frame *frame, Col level, Value *list, ListedOrder *listed) {
     Ir *ir = vm->ir;
-    Values parts = py_is_tuple(key) && frame->index.count > 1 ? items_of(key) : VALUES(key);
-    if (parts.count > frame->index.count)
-        return fail(vm->context, "pandas.errors.IndexingError", "Too many indexers");
-    Exprs conditions = {0};
-    size_t exact = 0;
-    bool keeps_frequency = py_is_slice(key);
-    for (size_t i = 0; i < parts.count; i++) {
-        Value *part = parts.items[i];
-        Col level = frame->index.items[i];
-        const Expr *first = NULL;
-        const Expr *past = NULL;
-        if (py_is_slice(part)) {
-            PUSH(vm->heap, conditions,
-                 in_label_slice(vm, frame, level, (const Slice *)part, parts.count == 1));
-        } else if (!value_is_scalar(part) && !py_is_tuple(part)) {
-            return refuse(vm->context, "a list inside a tuple of labels") ||
-                   context_hint(vm->context, "use index.get_level_values(...).isin(...)");
-        } else if (dtype_is_time(level.dtype) && py_is_str(part) &&
-                   time_partial_range(vm, text_of(part), level.dtype, &first, &past)) {
-            const Expr *inside =
-                IR(ir, AND, IR(ir, GREATER_EQUAL, level.expr, first), IR(ir, LESS, level.expr, past));
-            exact += names_one_label(vm, frame, level, part, first, past);
-            keeps_frequency = true;
-            PUSH(vm->heap, conditions, ir_is_true(ir, inside));
-        } else {
-            PUSH(vm->heap, conditions, level_matches(vm, level, part));
-            exact++;
-        }
+    list = prepare_key(vm, frame, list);
+    if (is_mask(list))
+        return ir_is_true(ir, frame_align(vm, frame, list).expr);
+    Values labels = {0};
+    Exprs cases = {0};
+    Exprs found = {0};
+    py_to_values(vm, list, &labels);
+    for (size_t i = 0; i < labels.count; i++) {
+        bool rises = true;
+        PUSH(vm->heap, cases, level_matches(vm, level, labels.items[i]));
+        PUSH(vm->heap, found, frame_any(vm, frame, cases.items[cases.count - 1]));
+        PUSH(vm->heap, cases, ir_int(ir, (int64_t)i));
+        listed->is_unsorted |= i && py_less(vm, labels.items[i - 1], labels.items[i], &rises) && !rises;
     }
-    if (!choose_where(vm, frame, ir_all(ir, conditions), choice))
-        return false;
-    choice->frame->freq = keeps_frequency ? frame->freq : NULL;
-    if (exact < parts.count)
+    bool are_found = true;
+    if (ask_bool(vm, ir_all(ir, found), &are_found) && !are_found)
+        fail(vm->context, "KeyError", "%s are not all in the index", py_show(vm, list));
+    PUSH(vm->heap, cases, ir_missing(ir, TYPE_INT));
+    const Expr *place = ir_call(ir, OP_CASE, cases);
+    if (labels.count > 1)
+        PUSH(vm->heap, listed->places, (SortKey){place});
+    return ir_is_known(ir, place);
+}
+
+// pandas leaves the rows as they are only if both the index and the lists rise.
+static bool follow_lists(Vm *vm, const Frame *frame, Values parts, ListedOrder listed, RowChoice *choice) {
+    bool rises = !listed.is_unsorted;
+    if (listed.places.count == 0 ||
+        (rises && !ask_bool(vm, labels_are_monotonic(vm, frame, frame->index, false), &rises)) || rises)
         return !py_failed(vm);
+    for (size_t i = 0; i < parts.count; i++) {
+        if (is_mask(parts.items[i]) || (py_is_slice(parts.items[i]) && !is_whole_slice(parts.items[i])))
+            return refuse(
+                vm->context,
+                "a list of labels beside a slice or a mask, where either it or the index is unsorted");
+    }
+    choice->frame = frame_sort(vm, choice->frame, listed.places);
+    return true;
+}
+
+// Finds out whether a key that fixes `exact` levels has one row, several or none.
+static bool settle_label(Vm *vm, const Frame *frame, Value *key, size_t exact, bool may_add,
+                         RowChoice *choice) {
+    Ir *ir = vm->ir;
     choice->label = key;
     choice->literal_row = find_literal_row(vm, frame, key);
     int64_t count = 1;
@@ -338,6 +353,46 @@ static bool choose_by_levels(Vm *vm, const Frame *frame, Value *key, bool may_ad
     if (choice->is_absent && !may_add)
         exception_raise_key(vm, key);
     return !py_failed(vm);
+}
+
+// `key` has a part for each of the leading levels: a label, a slice or a list.
+static bool choose_by_levels(Vm *vm, const Frame *frame, Value *key, bool may_add, RowChoice *choice) {
+    Ir *ir = vm->ir;
+    Values parts = py_is_tuple(key) && frame->index.count > 1 ? items_of(key) : VALUES(key);
+    if (parts.count > frame->index.count)
+        return fail(vm->context, "pandas.errors.IndexingError", "Too many indexers");
+    Exprs conditions = {0};
+    size_t exact = 0;
+    ListedOrder listed = {0};
+    bool keeps_frequency = py_is_slice(key);
+    for (size_t i = 0; i < parts.count; i++) {
+        Value *part = parts.items[i];
+        Col level = frame->index.items[i];
+        const Expr *first = NULL;
+        const Expr *past = NULL;
+        if (py_is_slice(part)) {
+            PUSH(vm->heap, conditions,
+                 in_label_slice(vm, frame, level, (const Slice *)part, parts.count == 1));
+        } else if (!value_is_scalar(part) && !py_is_tuple(part)) {
+            PUSH(vm->heap, conditions, is_listed(vm, frame, level, part, &listed));
+        } else if (dtype_is_time(level.dtype) && py_is_str(part) &&
+                   time_partial_range(vm, text_of(part), level.dtype, &first, &past)) {
+            const Expr *inside =
+                IR(ir, AND, IR(ir, GREATER_EQUAL, level.expr, first), IR(ir, LESS, level.expr, past));
+            exact += names_one_label(vm, frame, level, part, first, past);
+            keeps_frequency = true;
+            PUSH(vm->heap, conditions, ir_is_true(ir, inside));
+        } else {
+            PUSH(vm->heap, conditions, level_matches(vm, level, part));
+            exact++;
+        }
+    }
+    if (!choose_where(vm, frame, ir_all(ir, conditions), choice))
+        return false;
+    choice->frame->freq = keeps_frequency ? frame->freq : NULL;
+    if (exact < parts.count)
+        return !py_failed(vm) && follow_lists(vm, frame, parts, listed, choice);
+    return settle_label(vm, frame, key, exact, may_add, choice);
 }
 
 bool choose_rows(Vm *vm, const Frame *frame, Value *key, KeyKind kind, bool may_add, RowChoice *choice) {

@@ -121,7 +121,7 @@ static Value *iterate(Vm *vm, Value *self) {
 }
 
 const Class str_accessor_class = {
-    "StringMethods",      "pandas",           &accessor_class,  tables, OF_ACCESSOR, "decode wrap",
+    "StringMethods",      "pandas",           &accessor_class,  tables, OF_ACCESSOR, "wrap",
     .get_item = get_item, .iterate = iterate, .invoke = invoke,
 };
 
@@ -132,7 +132,7 @@ static Value *get_accessor(Vm *vm, const Call *call) {
     Col col = col_plain(frame->columns.items[0]);
     Type type = col.expr->type;
     if (col.dtype.kind == DT_OBJECT && col.dtype.tags & 1U << TAG_HANDLE)
-        return py_refuse(vm, ".str on tuples, dicts and other objects is not supported");
+        return accessor_new(vm, &object_accessor_class, frame_copy(vm, frame));
     if (type == TYPE_BYTES || type == TYPE_OPAQUE)
         return py_refuse(vm, ".str on %s values is not supported", type_name(type));
     bool has_text = col.dtype.kind == DT_OBJECT ? col.dtype.tags & 1U << TAG_STR : type == TYPE_TEXT;

@@ -23,6 +23,7 @@ typedef struct Subject {
     bool gives_objects;
 } Subject;
 
+extern const Class object_accessor_class;
 extern const Method text_case_methods[];
 extern const Method text_edit_methods[];
 extern const Method text_encode_methods[];

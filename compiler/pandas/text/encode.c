@@ -88,7 +88,13 @@ static Value *encode(Vm *vm, const Call *call) {
     return py_failed(vm) ? NULL : &encoded->base.base;
 }
 
+static Value *decode_text(Vm *vm, const Call *call) {
+    (void)call;
+    return py_refuse(vm, "str.decode of anything but what str.encode has just given");
+}
+
 const Method text_encode_methods[] = {
+    {"decode", "encoding: str, errors: ignored = 'strict'", decode_text, OF_ACCESSOR},
     {"encode", "encoding: str, errors: strict|ignore|replace = 'strict'", encode, OF_ACCESSOR},
     {0},
 };
