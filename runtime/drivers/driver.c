@@ -2,6 +2,7 @@
 #include "runtime/drivers/driver.h"
 
 #include <poll.h>
+#include <stddef.h>
 #include <string.h>
 
 enum {
@@ -26,12 +27,30 @@ static const Driver *const drivers[] = {
     NULL,
 };
 
-const Driver *driver_find(Context *context, const char *dialect) {
+static const Driver *driver_named(const char *name) {
     for (size_t i = 0; drivers[i]; i++) {
-        if (strcmp(drivers[i]->dialect, dialect) == 0 ||
-            (drivers[i]->scheme && strcmp(drivers[i]->scheme, dialect) == 0))
+        if (strcmp(drivers[i]->dialect, name) == 0 ||
+            (drivers[i]->scheme && strcmp(drivers[i]->scheme, name) == 0))
             return drivers[i];
     }
+    return NULL;
+}
+
+Driver driver_traits(const char *dialect) {
+    const Driver *driver = driver_named(dialect);
+    Driver traits = driver ? *driver : (Driver){CAUTIOUS_TRAITS};
+    size_t functions = offsetof(Driver, place);
+    memset((char *)&traits + functions, 0, sizeof traits - functions);
+    traits.scheme = NULL;
+    traits.dialect = dialect;
+    traits.connection_size = sizeof(Connection);
+    return traits;
+}
+
+const Driver *driver_find(Context *context, const char *dialect) {
+    const Driver *driver = driver_named(dialect);
+    if (driver)
+        return driver;
     Text known = {&context->arena};
     for (size_t i = 0; drivers[i]; i++)
         text_printf(&known, drivers[i]->scheme ? "%s%s:" : "%s%s://", i ? ", " : "",
@@ -157,10 +176,16 @@ const char *sql_state_exception(const char *state, bool from_script) {
     return "sqlalchemy.exc.OperationalError";
 }
 
+#define UNKNOWN_OUTCOME                                                                                      \
+    "the connection broke during a commit, so its outcome is unknown, and it is not retried"
+
+bool is_unknown_outcome(const Context *context) {
+    return context_failed(context) && strcmp(context->error.message, UNKNOWN_OUTCOME) == 0;
+}
+
 bool fail_unknown_outcome(Context *context) {
     context_clear_error(context);
-    fail(context, "sqlalchemy.exc.OperationalError",
-         "the connection broke during a commit, so its outcome is unknown, and it is not retried");
+    fail(context, "sqlalchemy.exc.OperationalError", UNKNOWN_OUTCOME);
     return context_hint(context, "the change is either whole or absent: see which before repeating it");
 }
 

@@ -79,6 +79,8 @@ struct Driver {
     const char *not_in_nothing;
     size_t connection_size;
 
+    // Only functions follow.
+
     // Names the stored data, alike for all URLs that plainly reach the same. NULL if no other URL can.
     const char *(*place)(Arena *arena, const Url *url);
     // Creates a missing file only if `create`. Call `close` even if this fails. It may give the
@@ -115,6 +117,11 @@ struct Driver {
     bool (*load_end)(Connection *connection, int64_t *loaded);
 };
 
+// The traits that are safe for a database of which nothing is known.
+#define CAUTIOUS_TRAITS                                                                                      \
+    .column_limit = 1000, .ddl_commits = true, .fixed_decimals = true,                                       \
+    .in_nothing = "IN (SELECT NULL WHERE 1 = 0)", .not_in_nothing = "NOT IN (SELECT NULL WHERE 1 = 0)"
+
 extern const Driver driver_duckdb;
 extern const Driver driver_postgres;
 extern const Driver driver_mariadb;
@@ -124,6 +131,8 @@ extern const Driver driver_odbc;
 
 // Refuses a dialect that this build cannot connect to.
 const Driver *driver_find(Context *context, const char *dialect);
+// That driver without its functions, or CAUTIOUS_TRAITS if this build has none for the dialect.
+Driver driver_traits(const char *dialect);
 // Not yet open. `url` is borrowed.
 Connection *connection_new(Context *context, const Driver *driver, const Url *url);
 
@@ -154,6 +163,7 @@ TableNames names_of_rows(Arena *arena, Str schema, const Table *rows);
 bool pause_unless_cancelled(Context *context, int64_t milliseconds);
 // Raises OperationalError for a commit whose answer never came, in place of any error so far.
 bool fail_unknown_outcome(Context *context);
+bool is_unknown_outcome(const Context *context);
 // The exception for an SQLSTATE. `from_script` is as in Request.
 const char *sql_state_exception(const char *state, bool from_script);
 // Refuses a value that has no equal in pandas.

@@ -30,6 +30,14 @@ bool postgres_state_is(const Postgres *self, const char *state) {
     return found && strcmp(found, state) == 0;
 }
 
+// Where COPY failed, as in "3, column price", or nothing.
+static Str failed_cell(const PGresult *result) {
+    static const char lead[] = ", line ";
+    const char *where = PQresultErrorField(result, PG_DIAG_CONTEXT);
+    const char *cell = where && str_starts_with(str_of(where), STR("COPY ")) ? strstr(where, lead) : NULL;
+    return cell ? (Str){cell + strlen(lead), strcspn(cell + strlen(lead), ":\n")} : STR("");
+}
+
 bool postgres_fail_result(Postgres *self, bool from_script) {
     Context *context = self->base.context;
     const char *state = PQresultErrorField(self->result, PG_DIAG_SQLSTATE);
@@ -38,13 +46,9 @@ bool postgres_fail_result(Postgres *self, bool from_script) {
     const char *hint = PQresultErrorField(self->result, PG_DIAG_MESSAGE_HINT);
     if (!state || !message)
         return postgres_fail_link(self);
-    // Only this says which column of which row COPY could not store.
-    const char *where = PQresultErrorField(self->result, PG_DIAG_CONTEXT);
-    const char *cell =
-        where && str_starts_with(str_of(where), STR("COPY ")) ? strstr(where, ", line ") : NULL;
-    fail(context, sql_state_exception(state, from_script || cell), "%s%s%s%s%.*s", message,
-         detail ? ": " : "", detail ? detail : "", cell ? ", in row " : "",
-         cell ? (int)strcspn(cell + strlen(", line "), ":\n") : 0, cell ? cell + strlen(", line ") : "");
+    Str cell = failed_cell(self->result);
+    fail(context, sql_state_exception(state, from_script || cell.length), "%s%s%.*s%s%s", message,
+         cell.length ? ", in row " : "", STR_ARGS(cell), detail ? ": " : "", detail ? detail : "");
     // The server's advice to use CASCADE is for those who wrote the DROP.
     if (!from_script && strcmp(state, "2BP01") == 0)
         hint = "pass if_exists=\"delete_rows\", which keeps the table and what depends on it";

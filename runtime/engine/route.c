@@ -209,6 +209,9 @@ void route_blame_columns(const Route *route) {
     const char *exception = context->error.exception;
     if (!route_keeps_table(route) || !exception || strcmp(exception, "sqlalchemy.exc.DataError") != 0)
         return;
+    const char *message = context->error.message;
+    if (strstr(message, ", column ") || strstr(message, "column \""))
+        return;
     Text columns = {route->arena};
     for (size_t i = 0; i < route->fields.count; i++) {
         const Field *field = &route->write->fields.items[i];
@@ -220,5 +223,5 @@ void route_blame_columns(const Route *route) {
     }
     if (columns.length)
         context->error.message = arena_printf(&context->error_arena, "%s, when converting to the table's %s",
-                                              context->error.message, text_str(&columns).bytes);
+                                              message, text_str(&columns).bytes);
 }

@@ -61,7 +61,11 @@ static bool sweep(Writing *writing) {
     if (!database->driver->list_tables(database->connection, write->table.schema, false, arena, &names))
         return database_recover(database);
     Str prefix = route_staging_prefix(write, arena);
+    bool must_be_absent = !writing->route.existing && write->if_exists != IF_EXISTS_REPLACE;
     for (size_t i = 0; i < names.count; i++) {
+        if (must_be_absent && str_equal(names.items[i].name, write->table.name))
+            return fail(database->engine->context, "sqlalchemy.exc.OperationalError",
+                        "another client has just created %.*s", STR_ARGS(write->table.name));
         if (str_starts_with(names.items[i].name, prefix) &&
             !database_command(database, sql_drop(database_target(database, arena), names.items[i], true),
                               false))
@@ -161,13 +165,26 @@ static bool check_keys(Writing *writing) {
     return context_hint(context, "nothing was written; choose among them first, with drop_duplicates(keys)");
 }
 
+// A commit that holds only temporary tables leaves nothing in doubt if it breaks.
+static bool commit_landing(Database *database) {
+    Context *context = database->engine->context;
+    bool holds_more = database->called_functions;
+    if (database_commit(database))
+        return true;
+    if (holds_more || !is_unknown_outcome(context))
+        return false;
+    context_clear_error(context);
+    return fail(context, "sqlalchemy.exc.OperationalError",
+                "the connection to %s was lost, and nothing was written", database->name);
+}
+
 // Rows that another writer committed after the snapshot began would be neither deleted nor updated. So,
 // unless that would commit work of the script's, the landed rows move on to a snapshot that begins under the
 // claim.
 static bool claim_rows(Writing *writing) {
     Database *database = writing->database;
     bool may_renew = !database->scripted || (database->changes.count == 0 && !database->called_functions);
-    if (database->driver->claim && may_renew && !(database_commit(database) && database_begin(database)))
+    if (database->driver->claim && may_renew && !(commit_landing(database) && database_begin(database)))
         return false;
     return claim(writing, CLAIM_ROWS);
 }

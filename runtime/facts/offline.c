@@ -108,6 +108,14 @@ static bool run(Connection *connection, Request *request) {
     return needs_connection(connection);
 }
 
+static bool list_tables(Connection *connection, Str schema, bool views, Arena *arena, TableNames *names) {
+    (void)schema;
+    (void)views;
+    (void)arena;
+    (void)names;
+    return needs_connection(connection);
+}
+
 static bool open_nothing(Connection *connection, bool create) {
     (void)connection;
     (void)create;
@@ -142,14 +150,7 @@ bool facts_stand_in(Database *database) {
                             database->name);
     Offline *offline = NEW(&context->arena, Offline);
     offline->database = database;
-    // What `compile` prints depends on the real driver's traits, and on none of its functions.
-    const Driver *real = driver_find(context, dialect_name(database->dialect));
-    if (!real)
-        return false;
-    offline->driver = *real;
-    offline->driver.hold = NULL;
-    offline->driver.claim = NULL;
-    offline->driver.connection_size = sizeof(Connection);
+    offline->driver = driver_traits(dialect_name(database->dialect));
     offline->driver.open = open_nothing;
     offline->driver.close = close_nothing;
     offline->driver.begin = needs_connection;
@@ -157,6 +158,7 @@ bool facts_stand_in(Database *database) {
     offline->driver.run = run;
     offline->driver.describe_table = describe_table;
     offline->driver.describe_query = describe_query;
+    offline->driver.list_tables = list_tables;
     database->driver = &offline->driver;
     return true;
 }

@@ -90,7 +90,7 @@ PYTHON
 
 for DB_URL in "$duckdb_url" "$postgres_url"; do
     expect 0 run --no-fallback rows.py
-    sed 's/^DatabaseError .*\(duplicate key\|Duplicate key\|onstraint\).*/repeated/; s/^DatabaseError .*\("age" (integer)\).*/\L\1/I' out >got
+    sed 's/^DatabaseError .*\(duplicate key\|Duplicate key\|onstraint\).*/repeated/; s/^DatabaseError .*\("age" (INTEGER)\|column age\).*/age does not fit/' out >got
     diff - got <<'OUTPUT' || fail "on $DB_URL"
 2 1,ann,30 2,bea,40 3,,7
 2 1,ann,30 2,bea,40 3,,7
@@ -103,7 +103,7 @@ ValueError several rows have the key id = 1
 6
 repeated
 DatabaseError the table "people" has no columns "nme", "x"
-"age" (integer)
+age does not fit
 ValueError several rows have the key id = 7
 1,bea,40 2,,7 6,,7
 OUTPUT

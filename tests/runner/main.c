@@ -21,7 +21,7 @@ static const char usage[] =
     "  --on ENGINES      between commas (default: duckdb,postgres); ENGINE/N runs a fixed one in N of the "
     "cases\n"
     "  --in-place        say why each case that falls back does so\n"
-    "  --table           print how many run in place, by topic, as Markdown\n"
+    "  --table           print the table of docs/databases.md: how many run in place\n"
     "  --no-passes       run with every optimisation off\n"
     "  --show            print each program; run nothing\n"
     "  --hide-pending    do not say how pending cases fail\n"
@@ -143,7 +143,7 @@ static void report(const char *label, const Job *job, const char *details) {
     fflush(stdout);
 }
 
-static Result run_job(Arena *arena, Worker *worker, const Job *job, const Options *options) {
+static Result run_job(Arena *arena, Worker *worker, Job *job, const Options *options) {
     if (!engine_is_available(job->engine))
         return RESULT_SKIPPED;
     if (!job->test->recorded && !job->test->refused) {
@@ -159,6 +159,8 @@ static Result run_job(Arena *arena, Worker *worker, const Job *job, const Option
         report("FIXED", job, "it passes now; run ./dev cases --update-pending");
     if (!failed && verdict.details && options->in_place)
         report(verdict.result == RESULT_REFUSED ? "listed" : "fallback", job, verdict.details);
+    if (verdict.result == RESULT_FELL_BACK && verdict.details)
+        job_set_reason(job, verdict.details);
     return verdict.result;
 }
 

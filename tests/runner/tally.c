@@ -2,18 +2,21 @@
 #include "tests/runner/tally.h"
 
 #include <stdio.h>
+#include <string.h>
+
+enum {
+    REASONS_SHOWN = 4
+};
 
 typedef struct Tally {
     size_t of[RESULT_COUNT];
     size_t total;
 } Tally;
 
-// Of all topics if `topic` is empty.
-static Tally count_results(const Queue *queue, const Engine *engine, Str topic) {
+static Tally count_results(const Queue *queue, const Engine *engine) {
     Tally tally = {0};
     for (const Job *job = queue->jobs; job < queue->jobs + queue->count; job++) {
-        if (job->engine != engine || !job->test->uses_database || job->test->refused ||
-            (topic.length && !str_equal(topic, job->test->topic)))
+        if (job->engine != engine || !job->test->uses_database || job->test->refused)
             continue;
         tally.of[job->result]++;
         tally.total++;
@@ -26,44 +29,65 @@ static size_t percent_in_place(Tally tally) {
 }
 
 static bool was_run(const Queue *queue, const Engine *engine) {
-    return engine_is_available(engine) && count_results(queue, engine, STR("")).total > 0;
+    return engine_is_available(engine) && count_results(queue, engine).total > 0;
 }
 
-static void print_row(const Queue *queue, const char *label, Str topic, Result result) {
-    size_t total = count_results(queue, queue->jobs[0].engine, topic).total;
-    if (total == 0)
-        return;
-    printf("| %s%.*s | %zu |", label, STR_ARGS(topic), total);
-    for (const Engine *engine = engines; engine->name; engine++)
-        if (was_run(queue, engine))
-            printf(" %zu |", count_results(queue, engine, topic).of[result]);
-    putchar('\n');
+static size_t count_reason(const Queue *queue, const Job *like) {
+    size_t count = 0;
+    for (const Job *job = queue->jobs; job < queue->jobs + queue->count; job++)
+        count += job->engine == like->engine && strcmp(job->reason, like->reason) == 0;
+    return count;
+}
+
+// The commonest, and of those the first in the alphabet, that comes after `previous`. NULL if none does.
+static const Job *next_reason(const Queue *queue, const Engine *engine, const Job *previous) {
+    size_t limit = previous ? count_reason(queue, previous) : SIZE_MAX;
+    size_t most = 0;
+    const Job *best = NULL;
+    for (const Job *job = queue->jobs; job < queue->jobs + queue->count; job++) {
+        size_t count = job->engine == engine && *job->reason ? count_reason(queue, job) : 0;
+        if (count == 0 || count > limit ||
+            (previous && count == limit && strcmp(job->reason, previous->reason) <= 0))
+            continue;
+        if (!best || count > most || (count == most && strcmp(job->reason, best->reason) < 0)) {
+            best = job;
+            most = count;
+        }
+    }
+    return best;
+}
+
+static void print_row(const Queue *queue, const Engine *engine) {
+    Tally tally = count_results(queue, engine);
+    printf("| %s | %zu | %zu (%zu%%) | %zu | %zu |", engine->title, tally.total, tally.of[RESULT_IN_PLACE],
+           percent_in_place(tally), tally.of[RESULT_FELL_BACK], tally.of[RESULT_REFUSED]);
+    const Job *job = NULL;
+    for (int i = 0; i < REASONS_SHOWN && (job = next_reason(queue, engine, job)); i++)
+        printf("%s %s (%zu)", i ? ";" : "", job->reason, count_reason(queue, job));
+    puts(" |");
 }
 
 void tally_print_table(const Queue *queue) {
-    size_t columns = 2;
-    printf("| Topic | Cases |");
-    for (const Engine *engine = engines; engine->name; engine++) {
-        if (was_run(queue, engine)) {
-            printf(" %s |", engine->title);
-            columns++;
-        }
-    }
-    printf("\n|---|");
-    while (--columns)
-        printf("--:|");
-    putchar('\n');
-    for (const Job *job = queue->jobs; job < queue->jobs + queue->count; job++)
-        if (job == queue->jobs || !str_equal(job->test->topic, job[-1].test->topic))
-            print_row(queue, "", job->test->topic, RESULT_IN_PLACE);
-    print_row(queue, "**In place**", STR(""), RESULT_IN_PLACE);
-    print_row(queue, "**With fallback**", STR(""), RESULT_FELL_BACK);
-    print_row(queue, "**Refused**", STR(""), RESULT_REFUSED);
+    puts("| Engine | Cases | In place | With fallback | Refused | Commonest reasons for a fallback |");
+    puts("|---|--:|--:|--:|--:|---|");
+    for (const Engine *engine = engines; engine->name; engine++)
+        if (was_run(queue, engine))
+            print_row(queue, engine);
+}
+
+// What follows "because", without the pattern or the engine's own message that may end it.
+void job_set_reason(Job *job, const char *refusal) {
+    static const char lead[] = "because ";
+    const char *reason = strstr(refusal, lead);
+    reason = reason ? reason + strlen(lead) : "";
+    Str kept = {reason, strcspn(reason, "\"(|\n")};
+    kept.length -= str_ends_with(kept, STR(" "));
+    (void)snprintf(job->reason, sizeof job->reason, "%.*s", STR_ARGS(kept));
 }
 
 // False if too few ran in place.
 static bool summarize_engine(const Queue *queue, const Engine *engine) {
-    Tally tally = count_results(queue, engine, STR(""));
+    Tally tally = count_results(queue, engine);
     if (tally.of[RESULT_SKIPPED] > 0)
         printf("skipped %s, as %s is not set\n", engine->title, engine->variable);
     if (engine->strict || !was_run(queue, engine))
