@@ -65,10 +65,12 @@ static Frame *frame_of_json(Vm *vm, const Call *call, Value *data) {
     return decoded ? json_convert(vm, call, as_frame(decoded)) : NULL;
 }
 
+// Without its end. The text ends in NUL, and one inside it is left for the decoder to find fault with.
 static Str take_line(Str *rest) {
-    ptrdiff_t feed = str_find(*rest, STR("\n"), 0);
-    Str line = str_slice(*rest, 0, feed < 0 ? rest->length : (size_t)feed + 1);
+    size_t length = strcspn(rest->bytes, "\r\n");
+    Str line = str_slice(*rest, 0, rest->bytes[length] ? length : rest->length);
     *rest = str_slice(*rest, line.length, rest->length);
+    *rest = str_slice(*rest, str_starts_with(*rest, STR("\r\n")) ? 2 : rest->length > 0, rest->length);
     return line;
 }
 
@@ -78,10 +80,12 @@ static Value *take_records(Vm *vm, JsonReader *reader, int64_t count) {
     for (; count > 0 && reader->rest.length && reader->line < reader->row_limit; count--) {
         Str line = take_line(&reader->rest);
         reader->line++;
-        if (strspn(line.bytes, " \t\r") + (line.bytes[line.length - 1] == '\n') >= line.length)
+        if (strspn(line.bytes, " \t") >= line.length)
             continue;
         size_t mark = vm_mark(vm);
         Value *record = context_may_continue(vm->context) ? decode(vm, line) : NULL;
+        if (!record && vm->context->error.status != STATUS_RAISED)
+            return py_hint(vm, "it is in %s, line %lld", reader->name, (long long)reader->line);
         if (!record)
             return py_hint(vm,
                            "%s, line %lld is not one whole JSON value; if the file is a single document, "
@@ -138,7 +142,7 @@ static Value *read_json(Vm *vm, const Call *call) {
     if (arg_bool(call, "lines"))
         return read_lines(vm, call, input.name, text);
     Value *data = decode(vm, text_of(text));
-    if (data)
+    if (data || vm->context->error.status != STATUS_RAISED)
         return frame_result(vm, frame_of_json(vm, call, data));
     bool has_more = strstr(vm->context->error.message, "end of file expected") != NULL;
     context_hint(vm->context, "%s is not one JSON document%s", input.name,

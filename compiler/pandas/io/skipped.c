@@ -3,6 +3,8 @@
 #include "compiler/pandas/registry.h"
 #include "compiler/python/eval/eval.h"
 
+#include <string.h>
+
 static Value *skip_plot(Vm *vm, const Call *call) {
     (void)call;
     return py_skipped_plot(vm);
@@ -10,6 +12,10 @@ static Value *skip_plot(Vm *vm, const Call *call) {
 
 static Value *refuse_format(Vm *vm, const Call *call) {
     refuse(vm->context, "%s", call->method->name);
+    if (strcasestr(call->method->name, "excel"))
+        return py_hint(
+            vm,
+            "Excel files are not supported: save the sheet as CSV for read_csv, or write one with to_csv");
     return py_hint(vm,
                    "CSV, JSON, Parquet and database tables are supported; to_string gives a table as text");
 }
