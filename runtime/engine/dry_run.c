@@ -128,13 +128,14 @@ bool dry_run_plan_in(Database *database, Placement *placement, const Query *quer
     }
     if (!placement_plan(placement, engine, arena, query, answers, false))
         return false;
-    if (placement->parts.count)
+    if (placement_reads_tables(placement))
         return placement_home(placement) == database;
     Table *rows = NEW(arena, Table);
-    if (!local_run(engine->ir, placement->root, NULL, arena, rows))
+    if (!execution_gather(placement, arena, rows))
         return false;
     Plan literal = plan_of_table(engine->ir, arena, rows);
     placement->root = arena_copy(arena, &literal, sizeof literal);
+    placement->parts.count = 0;
     return true;
 }
 

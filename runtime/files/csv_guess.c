@@ -89,15 +89,14 @@ void csv_guess_layout(CsvFile *file, Piece sample, Arena *arena) {
         if (header < 0 || (i > 0 && rows.items[header].width <= comma_width))
             continue;
         file->format.separator = choices[i].separator;
-        if (i > 0)
-            store_log(file->store, LOG_NOTICE, "%s is not separated by commas, so it is read with %s",
-                      file->content->name, choices[i].option);
-        if (header > 0) {
-            file->format.skip_first = rows.items[header].record;
-            store_log(file->store, LOG_NOTICE,
-                      "%s has a title above its header, so it is read with skiprows=%lld",
-                      file->content->name, (long long)file->format.skip_first);
-        }
+        file->format.skip_first = header ? rows.items[header].record : 0;
+        const char *skipping =
+            header ? arena_printf(arena, "skiprows=%lld", (long long)file->format.skip_first) : "";
+        const char *joint = i && header ? " and " : "";
+        if (i || header)
+            store_log(file->store, LOG_NOTICE, "%s %s%s%s, so it is read with %s%s%s", file->content->name,
+                      i ? "is not separated by commas" : "", joint,
+                      header ? "has a title above its header" : "", choices[i].option, joint, skipping);
         return;
     }
 }

@@ -59,6 +59,20 @@ script excel.py <<<'pd.read_excel("book.xlsx")'
 expect 3 run excel.py
 has err read_excel 'as CSV'
 
+# `compile` spells a file's rows out, and writes no file.
+printf 'town,n\nLyon,7\n' >in.csv
+script load.py <<'PYTHON'
+pd.read_csv("in.csv").to_sql("towns", con, index=False)
+pd.read_csv("in.csv").to_parquet("towns.parquet")
+pd.read_parquet("towns.parquet").to_sql("again", con, index=False)
+PYTHON
+expect 3 compile load.py
+has out "'Lyon'"
+has err "reading towns.parquet without writing it first"
+expect 0 run --db duckdb:///other.duckdb load.py
+expect 0 compile load.py
+has err "would have written towns.parquet"
+
 # Records with quoted line breaks straddle the chunks of a large file, on any number of threads.
 awk 'BEGIN { print "n,note"; for (i = 0; i < 40000; i++) printf "%d,\"%d,x\n%d,\"\"y\"\"\"\n", i, i, i }' >large.csv
 script copy.py <<<'pd.read_csv("large.csv").to_csv("copy.csv", index=False)'

@@ -1,6 +1,7 @@
 #include "compiler/pandas/files/input.h"
 
 #include "compiler/pandas/core/invoke.h"
+#include "compiler/pandas/io/output.h"
 #include "compiler/python/exceptions.h"
 #include "compiler/python/modules/os.h"
 
@@ -19,6 +20,11 @@ const char *input_path(Vm *vm, Value *source) {
     if (path && is_url(path)) {
         refuse(vm->context, "reading from a URL");
         context_hint(vm->context, "download the file first, and pass its path");
+    } else if (path && output_was_skipped(vm, path)) {
+        if (path_type(vm, path, true))
+            py_warn(vm, "the script would have written %s by now, but it is read as it is", path);
+        else
+            refuse(vm->context, "reading %s without writing it first", path);
     } else if (path && access(os_locate(vm, path), R_OK) != 0) {
         exception_raise_os(vm, errno, path);
     }

@@ -119,6 +119,26 @@ static bool open_file(Vm *vm, Output *output, char mode, bool gzip) {
     return true;
 }
 
+// The set of paths that `compile` or `explain` has left unwritten.
+static Value *skipped_paths(Vm *vm) {
+    Value **paths = vm_state(vm, &output_class, sizeof(Value *));
+    if (!*paths)
+        *paths = py_set(vm);
+    return *paths;
+}
+
+Value *output_skip(Vm *vm, Value *target) {
+    if (!py_is_path(vm, target))
+        return vm->none;
+    const char *real = path_real(vm, path_expand_user(vm, py_path(vm, target)));
+    return real && set_add(vm, skipped_paths(vm), py_cstr(vm, real)) ? vm->none : NULL;
+}
+
+bool output_was_skipped(Vm *vm, const char *path) {
+    const char *real = vm->backend->dry_run ? path_real(vm, path) : NULL;
+    return real && py_contains(vm, skipped_paths(vm), py_cstr(vm, real)) == vm->true_value;
+}
+
 Output *output_open(Vm *vm, const Call *call, Value *target) {
     Output *output = NEW_VALUE(vm, Output, &output_class);
     output->target = target;
@@ -138,7 +158,9 @@ Output *output_open(Vm *vm, const Call *call, Value *target) {
         refuse(vm->context, "writing to a URL");
     else if (!mode.length || !strchr("wax", mode.bytes[0]))
         fail(vm->context, "ValueError", "invalid mode for writing: '%s'", mode.bytes);
-    else if (!vm->backend->dry_run)
+    else if (vm->backend->dry_run)
+        output_skip(vm, target);
+    else
         open_file(vm, output, mode.bytes[0], gzip);
     return py_failed(vm) ? NULL : output;
 }

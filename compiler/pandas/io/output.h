@@ -19,5 +19,8 @@ bool output_is_provisional(const Output *output);
 // For another writer to fill, in place of `output_write`: the file that `output_close` moves to the target.
 // NULL on failure, and under `compile`.
 const char *output_staging(Vm *vm, const Output *output);
+// What `compile` and `explain` do in place of writing. Gives None.
+Value *output_skip(Vm *vm, Value *target);
+bool output_was_skipped(Vm *vm, const char *path);
 // All three steps.
 Value *output_all(Vm *vm, const Call *call, Value *target, Str text);

@@ -399,7 +399,7 @@ static Value *to_csv(Vm *vm, const Call *call) {
         return NULL;
     Value *target = arg(call, "path_or_buf");
     if (vm->backend->dry_run && target)
-        return vm->none;
+        return output_skip(vm, target);
     bool with_index = arg_bool(call, "index");
     Writer writer = {.csv = csv, .is_numbered = with_index && frame_has_default_index(vm, frame)};
     writer.cols = with_index && !writer.is_numbered ? frame_all_cols(vm, frame) : frame->columns;

@@ -322,7 +322,7 @@ static Value *to_json(Vm *vm, const Call *call) {
     if (!check_arguments(vm, call, orient))
         return NULL;
     if (vm->backend->dry_run && target)
-        return vm->none;
+        return output_skip(vm, target);
     Json json = {vm,
                  {vm->heap},
                  (int)arg_int(call, "double_precision"),
