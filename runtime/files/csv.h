@@ -13,6 +13,7 @@ typedef struct Chunk {
     size_t rows;
     Arena arena;         // of what is kept
     const Column **kept; // for each field, its values if they are kept; NULL until any are
+    bool was_read;       // by an earlier scan
 } Chunk;
 
 struct CsvFile {

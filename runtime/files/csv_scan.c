@@ -64,7 +64,7 @@ static long long size_of(const Column *column) {
 // A chunk is worked on by one thread at a time, so what it keeps needs no lock.
 static Column parse(CsvFile *file, Chunk *chunk, size_t field, const Tokens *tokens, Arena *arena) {
     Type type = file->source.fields.items[field].type;
-    if (file->store->room_to_keep <= 0)
+    if (file->store->room_to_keep <= (chunk->was_read ? 0 : file->store->room_for_rereads))
         return decoder_read(&file->decoders[field], tokens, type, arena);
     chunk->arena.landing = arena->landing;
     if (!chunk->kept)
@@ -97,6 +97,7 @@ static bool read_chunk(const Morsels *morsels, size_t number, MorselReader readi
             rows->columns[i] = parse(file, chunk, output->index, &reader->tokens, reading.arena);
         }
     }
+    chunk->was_read |= loaded;
     return true;
 }
 

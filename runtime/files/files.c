@@ -85,6 +85,8 @@ Files *files_new(Backend *backend, size_t threads, size_t memory_limit) {
     store->spool = -1;
     atomic_init(&store->room_to_keep,
                 memory_limit / 8 < ROOM_TO_KEEP ? (long long)memory_limit / 8 : ROOM_TO_KEEP);
+    // Fresh memory costs about as much as parsing, so little is spent on what may never be read again.
+    store->room_for_rereads = store->room_to_keep - store->room_to_keep / 6;
     return &store->files;
 }
 

@@ -26,7 +26,8 @@ typedef struct Store {
     size_t held; // how many contents have a descriptor of their own
     int spool;   // a nameless temporary file; -1 until it is needed
     uint64_t spool_size;
-    atomic_llong room_to_keep; // bytes left for parsed columns
+    atomic_llong room_to_keep;  // bytes left for parsed columns
+    long long room_for_rereads; // the part of that which only a chunk that is read again may take
 } Store;
 
 Content *content_open(Store *store, const FileInput *input);
