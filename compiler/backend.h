@@ -90,6 +90,15 @@ typedef enum LogLevel {
 
 typedef VECTOR(TableName) TableNames;
 
+// A loop in progress over a sequence of names.
+typedef struct NameLoop {
+    const Str *items;
+    size_t count;
+    size_t current;
+} NameLoop;
+
+typedef VECTOR(NameLoop) NameLoops;
+
 typedef struct Backend Backend;
 struct Backend {
     Context *context;
@@ -134,5 +143,7 @@ struct Backend {
     // Set by the compiler: what the script may still read. The runtime pins these before it changes what
     // they depend on. A scalar is a query over one literal row.
     Queries (*live_queries)(void *script, Arena *arena);
+    // Likewise: where the script is, so that the runtime can foresee its questions.
+    NameLoops (*running_loops)(void *script, Arena *arena);
     void *script;
 };

@@ -31,6 +31,7 @@ void script_open(Backend *backend, Vm **vm) {
     interpreter->search_path = py_list(opened, NO_VALUES);
     interpreter->main = module_new(opened, STR("__main__"));
     backend->live_queries = pandas_live_queries;
+    backend->running_loops = vm_running_loops;
     backend->script = opened;
 }
 

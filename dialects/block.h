@@ -51,6 +51,7 @@ Block block_again(const Block *block);
 // first computed by lower selects. `grouping` says that the roots' aggregates are not yet the select's own.
 void block_settle(Block *block, Sqls roots, bool grouping);
 
+Block lower_into_block(Lowering *lowering, const Plan *root);
 // The body's outputs are the root's.
 SqlQuery lower_plan(Writer *writer, const Plan *root);
 // Begins a block with a table's rows or a script's query. Its columns are the stored ones of `fields`.

@@ -177,6 +177,7 @@ const Sql *translate_fold(Translation *translation, const Expr *expr) {
     if (rule->flags & NEEDS_KNOWN)
         filter_known(&call);
     Sql *named = sql_copy(writer, rule_apply(rule, &call));
+    named->fold = expr;
     named->name = fold_alias(&call, fold->kind);
     return named;
 }

@@ -359,9 +359,9 @@ static void share(Block *block) {
         block->is_light ? SHARING_COMPUTE_EACH_TIME : SHARING_COMPUTE_ONCE;
 }
 
-SqlQuery lower_plan(Writer *writer, const Plan *root) {
+Block lower_into_block(Lowering *lowering, const Plan *root) {
+    Writer *writer = lowering->writer;
     root = plan_without_full_joins(writer, root);
-    Lowering lowering = lowering_new(writer);
     Plans nodes = plan_nodes(writer->arena, root);
     Map by_node = {0};
     for (size_t i = 0; i < nodes.count; i++) {
@@ -370,17 +370,16 @@ SqlQuery lower_plan(Writer *writer, const Plan *root) {
         for (size_t j = 0; j < node->inputs.count; j++)
             ((Lowered *)map_get(&by_node, node->inputs.items[j]))->consumers++;
         if (node->kind == PLAN_SCAN)
-            lowering_avoid(&lowering, node->source);
+            lowering_avoid(lowering, node->source);
     }
     for (size_t i = 0; i < nodes.count; i++) {
         const Plan *node = nodes.items[i];
         Block *inputs = NEW_ARRAY(writer->arena, Block, node->inputs.count);
         for (size_t j = 0; j < node->inputs.count; j++)
-            inputs[j] =
-                take_input(&lowering, map_get(&by_node, node->inputs.items[j]), node->inputs.items[j]);
+            inputs[j] = take_input(lowering, map_get(&by_node, node->inputs.items[j]), node->inputs.items[j]);
         Lowered *lowered = map_get(&by_node, node);
         Block *block = &lowered->block;
-        *block = lower_node(&lowering, node, inputs);
+        *block = lower_node(lowering, node, inputs);
         block->plan = node;
         if (node->kind != PLAN_PROJECT || !block->name.length)
             block->name = node->name;
@@ -389,9 +388,14 @@ SqlQuery lower_plan(Writer *writer, const Plan *root) {
         if (lowered->consumers > 1 && !is_table_scan(node))
             share(block);
     }
-    Block *last = &((Lowered *)map_get(&by_node, root))->block;
-    block_finish(last);
-    return (SqlQuery){lowering.ctes, last->select};
+    return ((Lowered *)map_get(&by_node, root))->block;
+}
+
+SqlQuery lower_plan(Writer *writer, const Plan *root) {
+    Lowering lowering = lowering_new(writer);
+    Block last = lower_into_block(&lowering, root);
+    block_finish(&last);
+    return (SqlQuery){lowering.ctes, last.select};
 }
 
 // Lowers the node by itself, over inputs that stand for any.

@@ -41,6 +41,9 @@ typedef struct SqlTarget {
 // Each result column has the database's plain type for its IR type, and a POSITION is an integer. A plan
 // with no outputs gets one column of no meaning.
 Str sql_select(SqlTarget target, const Plan *root);
+// At most `limit` rows, for a dialect with GROUPING SETS. Each has a value of one of the plan's outputs, NULL
+// for the others, and last the count of rows with that value.
+Str sql_tally(SqlTarget target, const Plan *root, int64_t limit);
 // These three name the columns, and convert them to their storage. `declared_types` is as in Write.
 Str sql_select_stored(SqlTarget target, Fields fields, const Plan *root);
 Str sql_create_as(SqlTarget target, TableName table, bool temporary, Fields fields,

@@ -40,6 +40,29 @@ Str sql_select(SqlTarget target, const Plan *root) {
     return draft_close_with(&draft, &query);
 }
 
+Str sql_tally(SqlTarget target, const Plan *root, int64_t limit) {
+    Draft draft = draft_open(target);
+    Writer *writer = &draft.writer;
+    Lowering lowering = lowering_new(writer);
+    Block block = lower_into_block(&lowering, root);
+    if (!block_is_bare(&block))
+        block_close(&block);
+    Sqls sets = {0};
+    for (size_t i = 0; i < block.columns.count; i++) {
+        PUSH(writer->arena, sets, SQL(writer, "($0)", block.columns.items[i]));
+        block.columns.items[i] = sql_widen(writer, block.columns.items[i]);
+    }
+    Sql *count = sql_atom(writer, STR("count(*)"));
+    count->name = STR("rows");
+    PUSH(writer->arena, block.columns, count);
+    Select *select = block.select;
+    PUSH(writer->arena, select->keys, sql_fill(writer, "GROUPING SETS ($*)", sets));
+    select->grouped = select->limited = true;
+    select->count = limit;
+    block_finish(&block);
+    return draft_close_with(&draft, &(SqlQuery){lowering.ctes, select});
+}
+
 static const Sql *cast_whole(Writer *writer, const Sql *value, const char *type) {
     const Dialect *dialect = writer->dialect;
     if (dialect->lacks & LACKS_COLUMN_CASTS)

@@ -91,6 +91,8 @@ struct Sql {
     Storage read_as;   // it is its operand, converted from this storage
     Storage stored_as; // it is a column with this storage, which needs no converting to be read
 
+    const Expr *fold; // the aggregate or window that it computes, if it is one
+
     // What follows from its operands.
     bool varies;
     bool may_fail;

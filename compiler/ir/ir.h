@@ -78,6 +78,10 @@ typedef struct OpInfo {
 const OpInfo *op_info(Op op);
 const OpInfo *fold_info(FoldKind kind);
 
+static inline bool fold_numbers_rows(FoldKind kind) {
+    return kind == FOLD_ROW_NUMBER || kind == FOLD_RANK || kind == FOLD_DENSE_RANK;
+}
+
 typedef struct SortKey {
     const Expr *value;
     bool descending;
@@ -350,6 +354,8 @@ typedef struct Rewrite {
 } Rewrite;
 
 const Expr *ir_rewrite(Rewrite *rewrite, const Expr *root);
+// `expr` made of its rewritten parts, whatever its kind.
+const Expr *ir_rewrite_parts(Rewrite *rewrite, const Expr *expr);
 // `root` with each of `from` replaced by its partner in `to`, by the same rule.
 const Expr *ir_substitute(Ir *ir, const Expr *root, Exprs from, Exprs to);
 // A column of ROWS, in row number `row`: its DATA become constants and its choices are made, so a cell that

@@ -78,3 +78,19 @@ Exprs plan_known_slots(Arena *arena, const Plan *node) {
     }
     return slots;
 }
+
+const Plan *plan_filtered_scan(const Plan *node) {
+    while (node->kind == PLAN_FILTER || node->kind == PLAN_PROJECT)
+        node = node->inputs.items[0];
+    return node->kind == PLAN_SCAN && node->source->order == ORDER_BY_POSITION ? node : NULL;
+}
+
+const Expr *plan_stored_value(const Plan *node, const Expr *value) {
+    while (value->kind == EXPR_SLOT) {
+        node = node->inputs.items[value->input];
+        value = node->outputs.items[value->index].value;
+        if (node->kind == PLAN_UNION || (node->kind == PLAN_JOIN && plan_may_lack_input(node, value->input)))
+            return NULL;
+    }
+    return node->kind == PLAN_SCAN ? value : NULL;
+}

@@ -49,11 +49,21 @@ typedef struct Plan {
 
 typedef VECTOR(Plan *) Plans;
 
+// Rows that have already been computed and stored.
+typedef struct Copy {
+    const Rel *rows;
+    Exprs columns;   // leaves that are bound to `rows`
+    const Rel *scan; // has a field for each
+} Copy;
+
+typedef VECTOR(Copy) Copies;
+
 typedef struct PlanOptions {
     // Questions to the constants that answer them. One that is not here is computed inside the plan. A
     // CHECKED whose question is here is just its value; otherwise it becomes a FAIL. May be NULL.
     const Map *answers;
     unsigned disabled; // a set of Pass
+    Copies copies;     // one is read in place of its rows, if it has all that is needed of them
 } PlanOptions;
 
 // The root's outputs are the query's columns, in order. NULL on failure. The plan has been verified.
@@ -68,8 +78,14 @@ Plan plan_of_table(Ir *ir, Arena *arena, const Table *table);
 bool plan_has_one_row(const Plan *node);
 // Whether a row of `join` may have no row of its input number `input`.
 bool plan_may_lack_input(const Plan *join, size_t input);
+// The scan of a table that `node` only filters and computes formulas of, or NULL.
+const Plan *plan_filtered_scan(const Plan *node);
+// The FIELD or POSITION of a scan that `value`, which is over the inputs of `node`, merely carries; or NULL.
+const Expr *plan_stored_value(const Plan *node, const Expr *value);
 // Slots of its inputs that are not missing in any row that a filter or a join keeps.
 Exprs plan_known_slots(Arena *arena, const Plan *node);
 const char *plan_kind_name(PlanKind kind);
 // Appends an indented outline, with each node's source line.
 void plan_print(Text *out, const Plan *root);
+// The same as a Graphviz graph.
+void plan_print_dot(Text *out, const Plan *root, Str title);

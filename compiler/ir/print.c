@@ -228,3 +228,35 @@ void plan_print(Text *out, const Plan *root) {
     }
     arena_close_child(scratch);
 }
+
+static void print_dot_label(Text *out, Str label) {
+    text_add(out, "label=\"");
+    for (size_t i = 0; i < label.length; i++) {
+        char byte = label.bytes[i];
+        text_add(out, byte == '"' || byte == '\\' || byte == '\n' ? "\\" : "");
+        text_add_byte(out, (char)(byte == '\n' ? 'n' : byte));
+    }
+    text_add_byte(out, '"');
+}
+
+void plan_print_dot(Text *out, const Plan *root, Str title) {
+    Arena *scratch = arena_open_child(out->arena);
+    Plans nodes = plan_nodes(scratch, root);
+    text_add(out, "digraph {\n  rankdir=BT; labelloc=t; node [shape=box];\n  ");
+    print_dot_label(out, title);
+    for (size_t i = 0; i < nodes.count; i++) {
+        const Plan *node = nodes.items[i];
+        Text label = {scratch};
+        print_operation(&(Printer){&label, node, FORMULA_BUDGET}, node);
+        text_printf(&label, "\ncolumns: %zu", node->outputs.count);
+        if (node->span.file)
+            text_printf(&label, ", line %" PRIu32, node->span.line);
+        text_printf(out, ";\n  n%zu [", node->id);
+        print_dot_label(out, text_str(&label));
+        text_add_byte(out, ']');
+        for (size_t j = 0; j < node->inputs.count; j++)
+            text_printf(out, ";\n  n%zu -> n%zu", node->inputs.items[j]->id, node->id);
+    }
+    text_add(out, ";\n}\n");
+    arena_close_child(scratch);
+}

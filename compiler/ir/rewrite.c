@@ -115,6 +115,13 @@ const Expr *ir_rewrite(Rewrite *rewrite, const Expr *root) {
     return result;
 }
 
+const Expr *ir_rewrite_parts(Rewrite *rewrite, const Expr *expr) {
+    Exprs parts = {0};
+    for (size_t i = 0; i < expr_part_count(expr); i++)
+        PUSH(rewrite->arena, parts, ir_rewrite(rewrite, expr_part(expr, i)));
+    return ir_with_parts(rewrite->ir, expr, parts);
+}
+
 static const Expr *replace_nothing(Rewrite *rewrite, const Expr *expr) {
     (void)rewrite;
     (void)expr;

@@ -163,6 +163,43 @@ static const Expr *unchanged_operand(const Expr *call) {
     return (op == OP_ADD && is_int(first, 0)) || (op == OP_MULTIPLY && is_int(first, 1)) ? last : NULL;
 }
 
+// Each comparison, and the one that holds when it does not.
+static const Op opposites[][2] = {
+    {OP_EQUAL, OP_NOT_EQUAL},    {OP_NOT_EQUAL, OP_EQUAL},    {OP_LESS, OP_GREATER_EQUAL},
+    {OP_GREATER_EQUAL, OP_LESS}, {OP_GREATER, OP_LESS_EQUAL}, {OP_LESS_EQUAL, OP_GREATER},
+};
+
+static const Op *opposite_of(const Expr *expr) {
+    for (size_t i = 0; i < COUNT_OF(opposites); i++) {
+        if (expr_is_call(expr, opposites[i][0]))
+            return &opposites[i][1];
+    }
+    return NULL;
+}
+
+static bool is_row_number(const Expr *expr) {
+    return expr->kind == EXPR_WINDOW && fold_numbers_rows(expr->fold->kind);
+}
+
+static bool is_small_int(const Expr *expr) {
+    return expr->kind == EXPR_CONSTANT && expr->type == TYPE_INT && expr->constant.integer > INT32_MIN &&
+           expr->constant.integer < INT32_MAX;
+}
+
+// Leaves a row number bare in a comparison, where it cannot overflow and an engine can stop counting early.
+static const Expr *bare_row_number(Ir *ir, const Expr *call) {
+    const Expr *first = call->args.items[0];
+    if (call->op == OP_NOT && opposite_of(first) && is_row_number(first->args.items[0]))
+        return ir_call(ir, *opposite_of(first), first->args);
+    if (!opposite_of(call) || !is_small_int(call->args.items[1]) ||
+        !(expr_is_call(first, OP_SUBTRACT) || expr_is_call(first, OP_ADD)) ||
+        !is_row_number(first->args.items[0]) || !is_small_int(first->args.items[1]))
+        return NULL;
+    const Expr *bound = ir_call(ir, first->op == OP_ADD ? OP_SUBTRACT : OP_ADD,
+                                EXPRS(call->args.items[1], first->args.items[1]));
+    return ir_call(ir, call->op, EXPRS(first->args.items[0], bound));
+}
+
 static const Expr *simplify_strict(Ir *ir, Arena *scratch, Expr *call) {
     bool constant = true;
     for (size_t i = 0; i < call->args.count; i++) {
@@ -175,7 +212,9 @@ static const Expr *simplify_strict(Ir *ir, Arena *scratch, Expr *call) {
     if (!call->args.count)
         return NULL;
     const Expr *unchanged = unchanged_operand(call);
-    return unchanged || !constant ? unchanged : constant_call(ir, scratch, call);
+    if (unchanged)
+        return unchanged;
+    return constant ? constant_call(ir, scratch, call) : bare_row_number(ir, call);
 }
 
 const Expr *simplify_call(Ir *ir, Arena *scratch, Expr *call) {

@@ -75,6 +75,11 @@ typedef struct Source {
     FieldProfile *profile;  // one for each field; may be NULL
 } Source;
 
+// In a smaller table, no saving is worth a statement or a scan of its own.
+static inline bool source_is_large(const Source *source) {
+    return source->estimated_rows >= 50000;
+}
+
 static inline FieldProfile source_field_profile(const Source *source, size_t index) {
     return source->profile ? source->profile[index] : (FieldProfile){0};
 }

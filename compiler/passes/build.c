@@ -17,7 +17,7 @@ static View *supply_needs(Planner *planner, const Instance *instance, View *view
             continue;
         bool computed = layers_computes(planner, instance, need);
         view_add(planner, view, need,
-                 computed ? view_lower_parts(planner, input, need) : view_lower(input, need));
+                 computed ? ir_rewrite_parts(&input->lowering, need) : view_lower(input, need));
     }
     return view;
 }
@@ -53,6 +53,14 @@ static View *build_leaf(Planner *planner, const Instance *instance, const Source
         view_add(planner, view, need,
                  is_stored ? ir_profiled_field(planner->ir, need->rel, need->index) : need);
     }
+    return view;
+}
+
+static View *build_copy(Planner *planner, const Instance *instance) {
+    View *view = start(planner, PLAN_SCAN, instance, NULL);
+    view->plan->source = instance->copy->scan->source;
+    for (size_t i = 0; i < instance->needs.count; i++)
+        view_add(planner, view, instance->needs.items[i], instance->stored.items[i]);
     return view;
 }
 
@@ -156,6 +164,8 @@ static View *build_instance(Planner *planner, const Instance *instance) {
         View *input = view_of_use(planner, use);
         return supply_needs(planner, instance, start(planner, PLAN_WINDOW, instance, input), input);
     }
+    if (instance->copy)
+        return build_copy(planner, instance);
     switch (rel->kind) {
     case REL_SCAN:
         return use ? build_renaming(planner, instance) : build_leaf(planner, instance, rel->source, 0);

@@ -180,6 +180,27 @@ static bool check_needs(Planner *planner, const Instance *instance) {
     return true;
 }
 
+static bool find_copy(Planner *planner, Instance *instance) {
+    for (size_t i = 0; i < planner->copies.count; i++) {
+        const Copy *copy = &planner->copies.items[i];
+        if (copy->rows != instance->rel)
+            continue;
+        Map fields = {0};
+        for (size_t j = 0; j < copy->columns.count; j++)
+            map_put(planner->scratch, &fields, resolve_expr(planner, copy->columns.items[j]),
+                    ir_field(planner->ir, copy->scan, j));
+        Exprs stored = {0};
+        for (size_t j = 0; j < instance->needs.count && map_get(&fields, instance->needs.items[j]); j++)
+            PUSH(planner->scratch, stored, map_get(&fields, instance->needs.items[j]));
+        if (stored.count == instance->needs.count) {
+            instance->copy = copy;
+            instance->stored = stored;
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool settle(Planner *planner, Instance *instance) {
     const Rel *rel = instance->rel;
     if (instance->layer > 0) {
@@ -190,6 +211,8 @@ static bool settle(Planner *planner, Instance *instance) {
     }
     if (!check_needs(planner, instance))
         return false;
+    if (find_copy(planner, instance))
+        return true;
     switch (rel->kind) {
     case REL_SCAN:
         if (rel->source->stands_for)

@@ -60,13 +60,9 @@ static const Expr *rewrite_key(Rewrite *rewrite, const Expr *key) {
     return rewritten->varies || !key->varies ? rewritten : key;
 }
 
-static const Expr *rewrite_output(Rewrite *rewrite, const Expr *value) {
-    if (value->kind != EXPR_AGGREGATE && value->kind != EXPR_WINDOW)
-        return ir_rewrite(rewrite, value);
-    Exprs parts = {0};
-    for (size_t i = 0; i < expr_part_count(value); i++)
-        PUSH(rewrite->arena, parts, ir_rewrite(rewrite, expr_part(value, i)));
-    return ir_with_parts(rewrite->ir, value, parts);
+const Expr *edit_value(Rewrite *rewrite, const Expr *value) {
+    bool is_fold = value->kind == EXPR_AGGREGATE || value->kind == EXPR_WINDOW;
+    return is_fold ? ir_rewrite_parts(rewrite, value) : ir_rewrite(rewrite, value);
 }
 
 void edit_formulas(const Edit *edit, Plan *node, Rewrite *rewrite) {
@@ -81,7 +77,7 @@ void edit_formulas(const Edit *edit, Plan *node, Rewrite *rewrite) {
     for (size_t i = 0; i < node->outputs.count; i++) {
         const Expr **value = &node->outputs.items[i].value;
         bool is_key = node->kind == PLAN_AGGREGATE && i < node->keys.count;
-        *value = is_key ? node->keys.items[i] : rewrite_output(rewrite, *value);
+        *value = is_key ? node->keys.items[i] : edit_value(rewrite, *value);
     }
     if (node->condition)
         edit_set_conditions(edit, node, EXPRS(ir_rewrite(rewrite, node->condition)));

@@ -15,6 +15,7 @@ typedef struct Edit {
 // Each pass is in the file of its name, and returns whether it changed anything. It is given a numbered plan.
 bool pushdown_pass(Edit *edit);
 bool semijoin_pass(Edit *edit);
+bool leaders_pass(Edit *edit);
 bool prune_pass(Edit *edit);
 bool merge_pass(Edit *edit);
 bool guards_pass(Edit *edit);
@@ -31,6 +32,8 @@ Rewrite edit_lowering(const Edit *edit, const Plan *node);
 void edit_set_conditions(const Edit *edit, Plan *filter, Exprs conditions);
 // All that `node` computes from its inputs for its own sake, and not for an output.
 Exprs edit_own_formulas(const Edit *edit, const Plan *node);
+// Rewrites an output: a formula, or the parts of a fold.
+const Expr *edit_value(Rewrite *rewrite, const Expr *value);
 // Rewrites every formula of `node`. A key that would stop varying is left as it is.
 void edit_formulas(const Edit *edit, Plan *node, Rewrite *rewrite);
 // The slots that `formulas` read, each once. Folds are entered.

@@ -12,6 +12,7 @@ static const struct {
     {PASS_PUSHDOWN, pushdown_pass},
     {PASS_PRUNE, prune_pass},
     {PASS_SEMIJOIN, semijoin_pass},
+    {PASS_LEADERS, leaders_pass},
     {PASS_MERGE, merge_pass},
     // A filter that vouches for its outputs can no longer be merged or moved.
     {PASS_GUARDS, guards_pass},
@@ -45,7 +46,7 @@ static bool improve(Edit *edit, unsigned disabled) {
 
 Plan *plan_query(Ir *ir, Arena *arena, const Query *query, PlanOptions options) {
     Arena *scratch = arena_open_child(arena);
-    Planner planner = {ir, arena, scratch, resolve_start(ir, scratch, options.answers)};
+    Planner planner = {ir, arena, scratch, resolve_start(ir, scratch, options.answers), options.copies};
     Edit edit = {ir, arena, scratch, lay_out(&planner, query)};
     bool sound = edit.root && improve(&edit, options.disabled);
     arena_close_child(scratch);

@@ -40,6 +40,8 @@ struct Instance {
     Exprs needs; // leaves; in LAYER_LOOKED_UP, whole formulas
     Map needed;
     VECTOR(Use) uses; // one for each input
+    const Copy *copy; // read in place of the Rel; may be NULL
+    Exprs stored;     // the copy's field for each need
     View *view;
     Instance *next; // another layer of the same Rel at the same level
 };
@@ -51,6 +53,7 @@ typedef struct Planner {
     Arena *arena;   // for the plan
     Arena *scratch; // for all else
     Rewrite resolution;
+    Copies copies;
     Map layers;        // a formula to its highest window
     Map *levels;       // for each level, a Rel to its instances
     Instances waiting; // a heap, with consumers before their inputs
@@ -93,8 +96,6 @@ void view_add(Planner *planner, View *view, const Expr *meaning, const Expr *val
 void view_add_slot(Planner *planner, View *view, const Expr *meaning, size_t input, const Expr *slot);
 // `formula` over the slots of `view`, which holds its leaves.
 const Expr *view_lower(View *view, const Expr *formula);
-// `leaf` with its parts lowered, for the node that computes it.
-const Expr *view_lower_parts(Planner *planner, View *view, const Expr *leaf);
 // The slots that hold each of `held`, for a node that has `view` as its input number `input`.
 Exprs view_slots(Planner *planner, const View *view, size_t input, Exprs held);
 // A projection whose outputs are exactly `formulas`.

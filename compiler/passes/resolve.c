@@ -18,20 +18,13 @@ static const Expr *message_of(Rewrite *rewrite, const Complaint *complaint, cons
               ir_text(ir, str_slice(message, gap + 2, message.length)));
 }
 
-// These two find the parts already resolved.
+// This finds the parts already resolved.
 static const Expr *guard(Rewrite *rewrite, const Expr *checked) {
     Ir *ir = rewrite->ir;
     const Expr *message =
         message_of(rewrite, checked->complaint, map_get(&rewrite->done, checked->args.items[1]));
     return ir_only_if(ir, IR(ir, IS_MISSING, IR(ir, FAIL, message)),
                       map_get(&rewrite->done, checked->args.items[0]));
-}
-
-static const Expr *rebuild(Rewrite *rewrite, const Expr *expr) {
-    Exprs parts = {0};
-    for (size_t i = 0; i < expr_part_count(expr); i++)
-        PUSH(rewrite->arena, parts, map_get(&rewrite->done, expr_part(expr, i)));
-    return ir_with_parts(rewrite->ir, expr, parts);
 }
 
 // Unlike a plain rewrite, this enters the parts of folds, sides and merged columns too. The far side of a
@@ -45,7 +38,7 @@ static const Expr *replace(Rewrite *rewrite, const Expr *expr) {
         return ir_rewrite(rewrite, expr->args.items[0]);
     for (size_t i = 0; i < expr_part_count(expr); i++)
         ir_rewrite(rewrite, expr_part(expr, i));
-    return expr->kind == EXPR_CHECKED ? guard(rewrite, expr) : rebuild(rewrite, expr);
+    return expr->kind == EXPR_CHECKED ? guard(rewrite, expr) : ir_rewrite_parts(rewrite, expr);
 }
 
 Rewrite resolve_start(Ir *ir, Arena *scratch, const Map *answers) {

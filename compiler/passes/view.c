@@ -45,13 +45,6 @@ const Expr *view_lower(View *view, const Expr *formula) {
     return ir_rewrite(&view->lowering, formula);
 }
 
-const Expr *view_lower_parts(Planner *planner, View *view, const Expr *leaf) {
-    Exprs parts = {0};
-    for (size_t i = 0; i < expr_part_count(leaf); i++)
-        PUSH(planner->scratch, parts, view_lower(view, expr_part(leaf, i)));
-    return ir_with_parts(planner->ir, leaf, parts);
-}
-
 Exprs view_slots(Planner *planner, const View *view, size_t input, Exprs held) {
     Exprs slots = {0};
     for (size_t i = 0; i < held.count; i++) {

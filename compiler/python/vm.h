@@ -56,6 +56,8 @@ bool vm_may_change(Vm *vm, const Value *value);
 // Visits each value that the script may still use. Variables that no later code reads do not count, nor do
 // the receiver and the arguments of the C call in progress, unless something else holds them.
 void vm_visit_live(Vm *vm, void (*visit)(Value *value, void *user), void *user);
+// For `Backend.running_loops`.
+NameLoops vm_running_loops(void *vm, Arena *arena);
 
 // A C loop that calls the script many times brackets each turn with these, so that the turn's garbage can
 // go. What it keeps must by then hang from something that it allocated before the mark.

@@ -34,6 +34,10 @@ const Sql *ansi_decline(const Call *call);
 const Sql *ansi_hashable_same(const Call *call);
 
 // Conditions for rules.
+// pandas' sum of floats, CASE WHEN count(x) = 0 THEN 0 ELSE sum(x) END. Where the engine sums opposite
+// infinities to NaN, it needs no count.
+bool is_sum_or_zero(const Call *call);
+const Sql *build_sum_or_zero(const Call *call);
 bool operands_are_finite(const Call *call);
 bool second_is_positive(const Call *call);
 bool is_aggregate(const Call *call);

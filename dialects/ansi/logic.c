@@ -32,6 +32,32 @@ static const Sql *build_case(const Call *call) {
     return sql_case(call->writer, arms);
 }
 
+static bool is_zero(const Expr *expr) {
+    return expr->kind == EXPR_CONSTANT && expr->type == TYPE_FLOAT &&
+           datum_identical(expr->constant, datum_float(0));
+}
+
+bool is_sum_or_zero(const Call *call) {
+    const Expr *const *arms = call->exprs.items;
+    if (call->exprs.count != 3 || !expr_is_call(arms[0], OP_EQUAL) || !is_zero(arms[1]) ||
+        arms[0]->args.items[1] != ir_int(call->writer->ir, 0))
+        return false;
+    const Expr *count = call_translate(call, arms[0]->args.items[0])->fold;
+    const Expr *sum = call->args.items[2]->fold;
+    if (!count || !sum || sum->kind != EXPR_AGGREGATE || sum->fold->kind != FOLD_SUM)
+        return false;
+    Fold counting = *sum->fold;
+    counting.kind = FOLD_COUNT;
+    return count == ir_aggregate(call->writer->ir, sum->rel, counting);
+}
+
+const Sql *build_sum_or_zero(const Call *call) {
+    const Sql *sum = call->args.items[2];
+    const Sql *total = SQL(call->writer, "coalesce($0, $1)", sum->drops_nan ? sum->operands.items[0] : sum,
+                           call->args.items[1]);
+    return sum->drops_nan ? SQL(call->writer, "nullif($0, 'NaN')", total) : total;
+}
+
 static const Sql *build_choose(const Call *call) {
     Writer *writer = call->writer;
     Sqls arms = {0};

@@ -44,6 +44,7 @@ static void add_literal(Writer *writer, Text *out, Datum value) {
 }
 
 static const Rule logic[] = {
+    {OP_CASE, .when = is_sum_or_zero, .build = build_sum_or_zero},
     {OP_FAIL, "CAST(error($0) AS BOOLEAN)", .flags = NEEDS_KNOWN},
     {0},
 };

@@ -62,6 +62,7 @@ static bool has_no_zero(const Call *call) {
 }
 
 static const Rule logic[] = {
+    {OP_CASE, .when = is_sum_or_zero, .build = build_sum_or_zero},
     // A cast that fails quotes its input. `random` keeps the planner from trying it on a constant.
     {OP_FAIL, "CAST('downframe: ' || $0 || left(CAST(random() AS $t), 0) AS BOOLEAN)"},
     {0},

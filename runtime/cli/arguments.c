@@ -32,6 +32,7 @@ static const char help[] =
     "  --timeout TIME         cancel and roll back after so long: 90, 15m, 2h\n"
     "  --connect-retries N    of a server that is not answering yet (default 5)\n"
     "  --disable-passes LIST  leave out these optimisations, or all\n"
+    "  --format text|dot      how explain shows plans; dot is for Graphviz\n"
     "  --report FILE          write steps, statements, rows and the outcome as JSON\n"
     "  -v, -q                 log each statement; log nothing but errors\n"
     "  --help, --version\n"
@@ -64,6 +65,7 @@ enum {
     OPTION_TIMEOUT,
     OPTION_CONNECT_RETRIES,
     OPTION_DISABLE_PASSES,
+    OPTION_FORMAT,
     OPTION_REPORT,
     OPTION_VERSION,
 };
@@ -83,6 +85,7 @@ static const struct option long_options[] = {
     {"timeout", required_argument, NULL, OPTION_TIMEOUT},
     {"connect-retries", required_argument, NULL, OPTION_CONNECT_RETRIES},
     {"disable-passes", required_argument, NULL, OPTION_DISABLE_PASSES},
+    {"format", required_argument, NULL, OPTION_FORMAT},
     {"report", required_argument, NULL, OPTION_REPORT},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, OPTION_VERSION},
@@ -184,6 +187,10 @@ static bool take_option(int option, const char *word, Arguments *arguments, int 
     case OPTION_DISABLE_PASSES:
         options->disabled_passes = optarg;
         return true;
+    case OPTION_FORMAT:
+        options->explain_as_dot = strcmp(optarg, "dot") == 0;
+        return options->explain_as_dot || strcmp(optarg, "text") == 0 ||
+               complain("--format takes text or dot, and not ", optarg);
     case OPTION_REPORT:
         arguments->report_path = optarg;
         options->report = true;

@@ -68,7 +68,8 @@ struct Driver {
     // Of its URLs, if that is not its dialect. Only the server can then tell which dialect it is.
     const char *scheme;
     const char *dialect;
-    size_t column_limit; // of a select list
+    size_t column_limit;    // of a select list
+    int64_t row_group_size; // rows that it compresses together; 0 if it stores them one by one
     bool has_savepoints;
     bool ddl_commits;        // making, renaming or dropping a lasting table commits, and cannot be undone
     bool loads_any_table;    // see `load_begin`
@@ -99,6 +100,8 @@ struct Driver {
     bool (*describe_query)(Connection *connection, Str sql, Arena *arena, Fields *fields);
     // Sets a table's `estimated_rows`, and fills its `profile`, without reading its rows. May be NULL.
     bool (*profile)(Connection *connection, Source *source, Arena *arena);
+    // What the engine expects of a query that it does not run, in a few words or none. May be NULL.
+    bool (*estimate)(Connection *connection, Str sql, Arena *arena, Str *estimate);
     bool (*list_tables)(Connection *connection, Str schema, bool views, Arena *arena, TableNames *names);
     // Keeps others from replacing the source's tables until the transaction ends. Sets `*replaced` to the
     // name of one that the snapshot is already too old to read, or to NULL. With no source, only looks at the

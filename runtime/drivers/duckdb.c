@@ -530,6 +530,7 @@ static const char *duck_place(Arena *arena, const Url *url) {
 const Driver driver_duckdb = {
     .dialect = "duckdb",
     .column_limit = 10000,
+    .row_group_size = 122880,
     .loads_any_table = true,
     .fixed_decimals = true,
     .in_nothing = "IN (SELECT NULL WHERE false)",
@@ -545,6 +546,7 @@ const Driver driver_duckdb = {
     .describe_table = duck_describe_table,
     .describe_query = duck_describe_query,
     .profile = duck_profile,
+    .estimate = duck_estimate,
     .list_tables = duck_list_tables,
     .load_begin = duck_load_begin,
     .load_rows = duck_load_rows,

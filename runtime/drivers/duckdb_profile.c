@@ -72,4 +72,22 @@ bool duck_profile(Connection *connection, Source *source, Arena *arena) {
     return true;
 }
 
+// Each operator may expect a count of rows. The largest tells how much work there is.
+bool duck_estimate(Connection *connection, Str sql, Arena *arena, Str *estimate) {
+    static const char label[] = "\"Estimated Cardinality\": \"";
+    Table rows;
+    if (!connection_query(connection,
+                          str_of(arena_printf(arena, "EXPLAIN (FORMAT json) %.*s", STR_ARGS(sql))), arena,
+                          &rows))
+        return false;
+    const char *plan =
+        rows.length ? str_copy(arena, column_text(&rows.columns[rows.width - 1], 0)).bytes : "";
+    double most = -1;
+    for (const char *at = strstr(plan, label); at; at = strstr(at + 1, label))
+        most = fmax(most, strtod(at + strlen(label), NULL));
+    if (most >= 0)
+        *estimate = str_of(arena_printf(arena, "%.0f rows in its largest step", most));
+    return true;
+}
+
 #endif

@@ -38,3 +38,16 @@ bool postgres_profile(Connection *connection, Source *source, Arena *arena) {
     }
     return true;
 }
+
+// The first line is of the whole plan: "HashAggregate  (cost=35.50..37.50 rows=200 width=12)".
+bool postgres_estimate(Connection *connection, Str sql, Arena *arena, Str *estimate) {
+    Table rows;
+    if (!connection_query(connection, str_of(arena_printf(arena, "EXPLAIN %.*s", STR_ARGS(sql))), arena,
+                          &rows))
+        return false;
+    Str line = rows.length ? column_text(&rows.columns[0], 0) : STR("");
+    ptrdiff_t start = str_find(line, STR("(cost="), 0);
+    if (start >= 0)
+        *estimate = str_slice(line, (size_t)start + 1, line.length - 1);
+    return true;
+}

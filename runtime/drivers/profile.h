@@ -1,7 +1,9 @@
-// Each driver's `profile`. Driver says what it does.
+// Each driver's `profile` and `estimate`. Driver says what they do.
 #pragma once
 
 #include "runtime/drivers/driver.h"
 
 bool duck_profile(Connection *connection, Source *source, Arena *arena);
 bool postgres_profile(Connection *connection, Source *source, Arena *arena);
+bool duck_estimate(Connection *connection, Str sql, Arena *arena, Str *estimate);
+bool postgres_estimate(Connection *connection, Str sql, Arena *arena, Str *estimate);

@@ -24,6 +24,7 @@ struct Database {
     Connection *connection; // NULL until it is first used
     uint64_t snapshot;      // grows whenever a transaction ends
     bool reads_files;       // it is the engine's own, for Parquet, so no fetch from it is a fallback
+    bool stores_nothing;    // a copy for reuse failed, as it does on a read-only connection
     bool scripted;          // the script has begun a transaction
     VECTOR(Change) changes; // made in the script's transaction
     bool lost;              // those changes were undone by a failure, and the script has yet to roll back

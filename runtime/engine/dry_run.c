@@ -8,6 +8,7 @@
 #include "runtime/engine/pin.h"
 #include "runtime/engine/questions.h"
 #include "runtime/engine/route.h"
+#include "runtime/engine/tuning.h"
 #include "runtime/engine/upload.h"
 
 void dry_run_turn_sources(Engine *engine) {
@@ -304,8 +305,7 @@ static bool explain_write(const Route *route) {
     Database *database = write->database;
     Engine *engine = database->engine;
     Placement placement;
-    if (!questions_settle(engine, &write->query) ||
-        !execution_plan(&placement, engine, arena, &write->query, engine->options->local))
+    if (!questions_settle(engine, &write->query) || !tuning_place_write(&placement, arena, write))
         return false;
     bool in_place = placement_home(&placement) == database;
     if (!explain_placement(&placement, arena_printf(arena, "write of \"%.*s\"", STR_ARGS(write->table.name)),

@@ -3,6 +3,7 @@
 
 #include "runtime/engine/atomic.h"
 #include "runtime/engine/dry_run.h"
+#include "runtime/engine/explain.h"
 #include "runtime/engine/export.h"
 #include "runtime/engine/fetch.h"
 #include "runtime/engine/over_frames.h"
@@ -214,6 +215,7 @@ void engine_open(Engine *engine, Context *context, Mode mode, const downframe_op
 
 bool engine_finish(Engine *engine, bool succeeded) {
     bool ok = atomic_finish(engine, succeeded);
+    explain_totals(engine);
     for (size_t i = 0; i < engine->databases.count; i++) {
         Database *database = engine->databases.items[i];
         if (database->scripted && database->changes.count) {

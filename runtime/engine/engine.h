@@ -20,6 +20,8 @@ typedef struct Atomic {
     bool is_spoiled;  // the script rolled back the former, and the latter went too
 } Atomic;
 
+typedef VECTOR(struct ScanCount) ScanCounts;
+
 typedef struct Engine {
     Backend backend;
     Context *context;
@@ -35,6 +37,11 @@ typedef struct Engine {
     Map verified; // the CHECKED nodes that have passed
     Map shunned;  // questions that rode along in a statement that failed
     VECTOR(struct Shape *) shapes;
+    VECTOR(struct Tally *) tallies;
+    size_t tallied_values;
+    VECTOR(struct Stored *) stored; // groups kept for reuse
+    const Query *settling;          // the one whose questions are being asked, if any
+    ScanCounts scans;               // what `explain` has shown so far
     const char *gave_up;       // why a database has just stopped a statement, as in Connection
     const char *local_because; // that reason, while the work is tried again with only scans in SQL
     size_t temporaries;        // tables named so far

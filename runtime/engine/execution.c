@@ -26,7 +26,7 @@ static void warn_if_unordered(Walk *walk, const Expr *expr) {
 
 bool execution_plan(Placement *placement, Engine *engine, Arena *arena, const Query *query, bool only_scans) {
     Sources sources = query_sources(arena, query, &engine->answers);
-    if (!sources_hold(engine, sources) || !tuning_profile(engine, sources))
+    if (!tuning_profile(engine, sources))
         return false;
     bool may_warn = false;
     for (size_t i = 0; i < sources.count; i++)
@@ -50,14 +50,12 @@ static bool is_worth_uploading(const Plan *node) {
 
 bool execution_scan_upload(Placement *placement, Plan *node, const Source *source) {
     Ir *ir = placement->engine->ir;
-    Database *database = source->database;
     PUSH(placement->arena, placement->uploads, source);
     node->kind = PLAN_SCAN;
     node->source = source;
     for (size_t i = 0; i < node->outputs.count; i++)
         node->outputs.items[i].value = ir_field(ir, ir_scan(ir, source), i);
-    Str analyze = sql_analyze(database_target(database, placement->arena), source->table);
-    return !analyze.length || database_command(database, analyze, false);
+    return upload_analyze(source);
 }
 
 static bool upload_node(Placement *placement, Database *database, Plan *node) {

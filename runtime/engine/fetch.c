@@ -5,6 +5,8 @@
 #include "runtime/engine/execution.h"
 #include "runtime/engine/explain.h"
 #include "runtime/engine/questions.h"
+#include "runtime/engine/reuse.h"
+#include "runtime/engine/tally.h"
 #include "runtime/engine/verify.h"
 
 // Rows that decided a frame's columns.
@@ -17,6 +19,8 @@ typedef struct Shape {
 
 bool fetch_placed(Placement *placement, const Fetch *fetch, Arena *arena, Table *rows) {
     Engine *engine = placement->engine;
+    if (!tallies_serve(placement, &fetch->query))
+        return false;
     if (engine->mode == MODE_EXPLAIN && placement->parts.count &&
         !explain_placement(placement, "question", true))
         return false;
@@ -63,7 +67,8 @@ static void remember_shape(Engine *engine, const Query *query, const Table *rows
 }
 
 bool fetch_for_script(Engine *engine, const Fetch *fetch, Arena *arena, Table *rows) {
-    if (!questions_settle(engine, &fetch->query) || !fetch_rows(engine, fetch, arena, rows))
+    if (!questions_settle(engine, &fetch->query) || !reuse_prepare(engine, &fetch->query, NO_EXPRS) ||
+        !fetch_rows(engine, fetch, arena, rows))
         return false;
     if (fetch->purpose == FETCH_COLUMNS && engine->mode == MODE_RUN)
         remember_shape(engine, &fetch->query, rows);

@@ -76,7 +76,8 @@ static const char *make_sendable(Placement *placement, Verdict *verdicts, const 
 static Verdict judge_scan(const Source *source) {
     if (source->file)
         return (Verdict){REACH_ANYWHERE, .aggregated = true, .reads_csv = true};
-    return (Verdict){REACH_SQL, source->database, .reads_tables = !source->database->reads_files};
+    return (Verdict){REACH_SQL, source->database, source_tracked(source)->aggregated,
+                     .reads_tables = !source->database->reads_files};
 }
 
 // Beside a table, whatever comes from files or from the script goes to that table's database.

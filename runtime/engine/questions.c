@@ -3,6 +3,8 @@
 
 #include "runtime/engine/execution.h"
 #include "runtime/engine/fetch.h"
+#include "runtime/engine/lookahead.h"
+#include "runtime/engine/reuse.h"
 
 // Where a quantile makes its statement serial, it is joined by no more other questions than this.
 enum {
@@ -31,13 +33,13 @@ static bool is_settled(const Engine *engine, const Expr *prerequisite) {
     return !question_is_askable(prerequisite) || map_get(&engine->answers, prerequisite);
 }
 
-static bool is_ready(const Batch *batch, const Expr *question) {
-    Arena *scratch = arena_open_child(batch->arena);
+bool question_is_ready(Engine *engine, const Expr *question) {
+    Arena *scratch = engine_scratch(engine);
     Exprs prerequisites =
-        query_prerequisites(scratch, &(Query){.columns = EXPRS(question)}, &batch->engine->answers);
+        query_prerequisites(scratch, &(Query){.columns = EXPRS(question)}, &engine->answers);
     bool ready = true;
     for (size_t i = 0; ready && i < prerequisites.count; i++)
-        ready = prerequisites.items[i] == question || is_settled(batch->engine, prerequisites.items[i]);
+        ready = prerequisites.items[i] == question || is_settled(engine, prerequisites.items[i]);
     arena_close_child(scratch);
     return ready;
 }
@@ -61,7 +63,7 @@ static void read_limits(Batch *batch, const Expr *question) {
         query_sources(batch->arena, &(Query){.columns = EXPRS(question)}, &batch->engine->answers);
     batch->limit = SIZE_MAX;
     // With no scan to share, there is nothing to gain.
-    batch->takes_riders = sources.count > 0;
+    batch->takes_riders = sources.count > 0 && engine_runs_pass(batch->engine, PASS_SHARE);
     for (size_t i = 0; i < sources.count; i++) {
         const Database *database = sources.items[i]->database;
         if (!database)
@@ -83,7 +85,7 @@ static Exprs find_companions(const Batch *batch, const Expr *first) {
         if (other == first || other->rel != first->rel || is_settled(engine, other))
             continue;
         bool may_ride = batch->takes_riders && !map_get(&engine->shunned, other);
-        if ((may_ride || map_get(batch->needed, other)) && is_ready(batch, other))
+        if ((may_ride || map_get(batch->needed, other)) && question_is_ready(batch->engine, other))
             PUSH(batch->arena, found, other);
     }
     return found;
@@ -91,6 +93,8 @@ static Exprs find_companions(const Batch *batch, const Expr *first) {
 
 static void fill(Batch *batch, const Expr *first) {
     read_limits(batch, first);
+    if (batch->takes_riders)
+        lookahead_foresee(batch->engine, first);
     Exprs companions = find_companions(batch, first);
     size_t plain_count = 0;
     for (size_t i = 0; i < companions.count; i++)
@@ -117,7 +121,8 @@ static bool ask_first(const Batch *batch, size_t count) {
         PUSH(batch->arena, fetch.query.columns, batch->questions.items[i]->lookup->value);
     Placement placement;
     Table rows;
-    if (!execution_plan(&placement, engine, batch->arena, &fetch.query, engine->options->local))
+    if (!reuse_prepare(engine, &fetch.query, (Exprs){batch->questions.items, count}) ||
+        !execution_plan(&placement, engine, batch->arena, &fetch.query, engine->options->local))
         return false;
     if (count > batch->required && placement_is_split(&placement) && !engine->options->local)
         return false;
@@ -224,6 +229,8 @@ bool questions_settle(Engine *engine, const Query *query) {
     for (size_t i = 0; i < prerequisites.count; i++)
         map_put(scratch, &needed, prerequisites.items[i], engine);
     bool ok = !context_failed(engine->context);
+    const Query *outer = engine->settling;
+    engine->settling = query;
     for (size_t i = 0; ok && i < prerequisites.count; i++) {
         const Expr *next = prerequisites.items[i];
         if (!is_settled(engine, next))
@@ -231,6 +238,7 @@ bool questions_settle(Engine *engine, const Query *query) {
                  (next->kind == EXPR_CHECKED ? run_check(engine, next)
                                              : answer_question(engine, next, &needed));
     }
+    engine->settling = outer;
     arena_close_child(scratch);
     return ok;
 }

@@ -1,10 +1,14 @@
 // Profiles sources, and finds out whether the keys of a large join are ever missing.
 #include "runtime/engine/tuning.h"
 
+#include "runtime/engine/execution.h"
 #include "runtime/engine/fetch.h"
+#include "runtime/engine/reuse.h"
 
-// Compiled SQL must stay right when the data changes.
 bool tuning_profile(Engine *engine, Sources sources) {
+    if (!sources_hold(engine, sources))
+        return false;
+    // Compiled SQL must stay right when the data changes.
     if (engine->mode == MODE_COMPILE || !engine_runs_pass(engine, PASS_PROFILE))
         return true;
     for (size_t i = 0; i < sources.count; i++) {
@@ -26,14 +30,9 @@ bool tuning_profile(Engine *engine, Sources sources) {
 
 // The stored field that an input's slot carries, if it seems never to be missing; otherwise NULL.
 static const Expr *doubted_field(const Plan *node, const Expr *value) {
-    while (value->kind == EXPR_SLOT) {
-        node = node->inputs.items[value->input];
-        value = node->outputs.items[value->index].value;
-        if (node->kind == PLAN_UNION || (node->kind == PLAN_JOIN && plan_may_lack_input(node, value->input)))
-            return NULL;
-    }
-    bool is_stored = node->kind == PLAN_SCAN && value->kind == EXPR_FIELD && node->source->profile;
-    return is_stored && !node->source->profile[value->index].has_missing ? value : NULL;
+    const Expr *field = plan_stored_value(node, value);
+    const FieldProfile *profile = field && field->kind == EXPR_FIELD ? field->rel->source->profile : NULL;
+    return profile && !profile[field->index].has_missing ? field : NULL;
 }
 
 // For each pair of keys that may both be missing, the one in the smaller table.
@@ -95,12 +94,12 @@ static bool probe_all(Engine *engine, Arena *arena, Exprs fields) {
 }
 
 Plan *tuning_plan(Engine *engine, Arena *arena, const Query *query, const Map *answers) {
-    PlanOptions options = {answers, engine->disabled_passes};
+    PlanOptions options = {answers, engine->disabled_passes, reuse_copies(engine, arena)};
     Sources sources = query_sources(arena, query, answers);
     bool is_large = false;
     for (size_t i = 0; i < sources.count; i++) {
         const Source *source = sources.items[i];
-        is_large |= source->estimated_rows >= LARGE_TABLE_ROWS;
+        is_large |= source_is_large(source);
         if (source->database && !sql_has_semi_joins(source->database->dialect))
             options.disabled |= PASS_SEMIJOIN;
     }
@@ -109,4 +108,37 @@ Plan *tuning_plan(Engine *engine, Arena *arena, const Query *query, const Map *a
     if (!doubted.count)
         return root;
     return probe_all(engine, arena, doubted) ? plan_query(engine->ir, arena, query, options) : NULL;
+}
+
+enum {
+    MOST_ROW_GROUPS_SORTED = 8,
+    LEAST_COLUMNS_SORTED = 16,
+    MOST_CELLS_SORTED = 100000000,
+};
+
+// A filter leaves each of a table's row groups part full. Where there are only a few, one thread gathers and
+// compresses them all. A sort into the order that they already have hands whole ones to every thread.
+static Query sorted_for_speed(const Database *database, Query query) {
+    const Rel *scan = query.rows;
+    while (scan->kind == REL_FILTER)
+        scan = rel_parent(scan);
+    const Source *source = scan->source;
+    if (query.order.count || scan == query.rows || !source || source->database != database ||
+        source->order != ORDER_BY_POSITION || database->engine->options->local)
+        return query;
+    int64_t rows = source->estimated_rows;
+    int64_t group = database->driver->row_group_size;
+    int64_t width = (int64_t)query.columns.count;
+    if (rows > 2 * group && rows <= MOST_ROW_GROUPS_SORTED * group && width >= LEAST_COLUMNS_SORTED &&
+        rows * width <= MOST_CELLS_SORTED)
+        query.order = ir_scan_order(database->engine->ir, scan);
+    return query;
+}
+
+bool tuning_place_write(Placement *placement, Arena *arena, const Write *write) {
+    Engine *engine = write->database->engine;
+    if (!tuning_profile(engine, query_sources(arena, &write->query, &engine->answers)))
+        return false;
+    Query query = sorted_for_speed(write->database, write->query);
+    return execution_plan(placement, engine, arena, &query, engine->options->local);
 }

@@ -1,14 +1,11 @@
 // Plans a query with what its databases know of their tables.
 #pragma once
 
-#include "runtime/engine/source.h"
+#include "runtime/engine/placement.h"
 
-// In a smaller table, no saving is worth a statement of its own.
-enum {
-    LARGE_TABLE_ROWS = 50000
-};
-
-// Gives the sources, which are held, their profiles for this snapshot.
+// Holds the sources, and gives them their profiles for this snapshot.
 bool tuning_profile(Engine *engine, Sources sources);
 // As `plan_query`, with the passes that are on and that suit the databases.
 Plan *tuning_plan(Engine *engine, Arena *arena, const Query *query, const Map *answers);
+// As `execution_plan`, with an order if the write's database stores sorted rows faster.
+bool tuning_place_write(Placement *placement, Arena *arena, const Write *write);

@@ -172,6 +172,14 @@ const Source *upload_table(Database *database, const Table *rows) {
     return upload_feed(database, (Feed){.rows = rows}, NULL, &loaded);
 }
 
+bool upload_analyze(const Source *source) {
+    Arena *scratch = engine_scratch(source->database->engine);
+    Str analyze = sql_analyze(database_target(source->database, scratch), source->table);
+    bool ok = !analyze.length || database_command(source->database, analyze, false);
+    arena_close_child(scratch);
+    return ok;
+}
+
 bool upload_drop(const Source *source, bool provisional) {
     Database *database = source->database;
     Arena *scratch = engine_scratch(database->engine);

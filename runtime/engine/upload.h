@@ -20,6 +20,8 @@ bool upload_into(Database *database, TableName table, bool is_new, Fields fields
 // its entries, gives the columns that are to be read from their text as another type.
 Source *upload_feed(Database *database, Feed feed, const char *const *native_types, int64_t *loaded);
 const Source *upload_table(Database *database, const Table *rows);
+// Has the database gather statistics of a temporary table, for its planner.
+bool upload_analyze(const Source *source);
 bool upload_drop(const Source *source, bool provisional);
 // Raises OperationalError unless the database acknowledged as many rows as were sent.
 bool upload_check_count(Context *context, int64_t sent, int64_t acknowledged);

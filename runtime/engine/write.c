@@ -9,6 +9,7 @@
 #include "runtime/engine/pin.h"
 #include "runtime/engine/questions.h"
 #include "runtime/engine/route.h"
+#include "runtime/engine/tuning.h"
 #include "runtime/engine/upload.h"
 #include "runtime/engine/verify.h"
 
@@ -33,9 +34,8 @@ static bool plan_rows(Writing *writing) {
     Engine *engine = writing->database->engine;
     Placement *placement = &writing->placement;
     return fetch_check_shapes(engine, &write->query) &&
-           execution_plan(placement, engine, writing->route.arena, &write->query, engine->options->local) &&
-           execution_prepare(placement) && admit(placement, FETCH_OUTPUT, NULL) &&
-           verify_first(placement, write);
+           tuning_place_write(placement, writing->route.arena, write) && execution_prepare(placement) &&
+           admit(placement, FETCH_OUTPUT, NULL) && verify_first(placement, write);
 }
 
 static bool claim(Writing *writing, Claim what) {

@@ -79,6 +79,9 @@ static Value *get_dummies(Vm *vm, const Call *call) {
         else if (cols_find(vm, encoded, col.label) < 0)
             PUSH(vm->heap, result->columns, col);
     }
+    // Groupings that exist when the first is fetched may share its scan.
+    for (size_t i = 0; i < encoded.count; i++)
+        frame_group(vm, dummies, COLS(encoded.items[i]));
     for (size_t i = 0; i < encoded.count; i++) {
         Col col = encoded.items[i];
         Value *prefix = option_for(vm, arg(call, "prefix"), col, i, encoded.count);

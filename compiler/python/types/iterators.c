@@ -38,6 +38,14 @@ Value *sequence_iterate(Vm *vm, Value *self) {
     return iterator_new(vm, cls, (Iterator){.source = self});
 }
 
+size_t sequence_progress(const Value *value, Values *items) {
+    const Iterator *iterator = (const Iterator *)value;
+    if (value->cls->next != sequence_next || !iterator->source)
+        return 0;
+    *items = items_of(iterator->source);
+    return (size_t)iterator->position <= items->count ? (size_t)iterator->position : 0;
+}
+
 Value *py_iterator_of(Vm *vm, Values values) {
     return sequence_iterate(vm, py_list(vm, values));
 }
