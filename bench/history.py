@@ -12,7 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from make_data import dataset, load_loans
+from make_data import dataset, load
 from targets import Table
 
 WORKLOADS = Path(__file__).resolve().parent / "workloads"
@@ -114,7 +114,7 @@ def hold(args: argparse.Namespace, folder: Path) -> None:
         print("\nskipped history, as PostgreSQL is not installed")
         return
     source, target = new_database(server, "history_source"), new_database(server, "history_target")
-    load_loans(dataset("loans.duckdb", args.scale), source)
+    load(dataset("loans.duckdb", args.scale), source)
     accepted = Table(source, "accepted")
     script = str(WORKLOADS / "history.py")
     ours = [args.binary, "run", "--no-fallback", script]

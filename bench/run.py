@@ -1,7 +1,8 @@
 """Time each workload under downframe and under its peers, after checking that they write the same result.
 
 downframe is timed as a whole process. A peer reports its own seconds, which leave out Python's start-up
-and imports. Each figure is the median of runs that alternate between the contenders.
+and imports. Each figure is the median of runs that alternate between the contenders, except that Ibis and plain
+pandas, which are slow, run once.
 """
 
 import argparse
@@ -13,16 +14,24 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import history
-from make_data import dataset, load_loans
+from make_data import dataset, load
 from proxy import counting_proxy
 from targets import ParquetFile, Table
 
 HERE = Path(__file__).resolve().parent
-TABLE_WRITTEN = {"loans": "golden", "features": "features"}
+# For each file of tables, its workloads, with the table that each writes and that table's key.
+TABLES_WRITTEN = {
+    "loans": {"loans": ("golden", "id"), "features": ("features", "id")},
+    "shop": {
+        "star": ("report", "region, category"),
+        "sessions": ("sessions", "user_id, session"),
+        "latest": ("latest", "user_id"),
+    },
+}
 FILES_READ = {"tickets": ["tickets.csv", "tickets.parquet"], "trips": ["trips"]}
 OURS = "downframe"
 
@@ -32,6 +41,7 @@ class Contest:
     title: str
     target: Table | ParquetFile
     commands: dict[str, list[str]]  # downframe's is first
+    slow_commands: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass
@@ -53,15 +63,17 @@ def run(name: str, command: list[str], url: str) -> Run:
     return Run(seconds, int(done.stderr.split()[-1]) * 1024)
 
 
-def check_results(contest: Contest) -> None:
+def check_results(contest: Contest) -> dict[str, Run]:
     """Also warms the caches."""
-    for name, command in contest.commands.items():
+    runs = {}
+    for name, command in (contest.commands | contest.slow_commands).items():
         contest.target.settle()
-        run(name, command, contest.target.url)
+        runs[name] = run(name, command, contest.target.url)
         if name == OURS:
             contest.target.keep()
         elif difference := contest.target.difference():
             sys.exit(f"{contest.title}: downframe and {name} disagree: {difference}")
+    return runs
 
 
 def bytes_crossing(name: str, command: list[str], url: str) -> int:
@@ -72,23 +84,25 @@ def bytes_crossing(name: str, command: list[str], url: str) -> int:
 
 
 def hold(contest: Contest, rounds: int) -> None:
-    check_results(contest)
+    first = check_results(contest)
     url = contest.target.url
     runs: dict[str, list[Run]] = {name: [] for name in contest.commands}
     for _ in range(rounds):
         for name, command in contest.commands.items():
             contest.target.settle()
             runs[name].append(run(name, command, url))
+    runs |= {name: [first[name]] for name in contest.slow_commands}
 
     print(f"\n{contest.title}: results equal; medians of {rounds} runs")
     print(f"  {'':10}{'seconds':>9}{'range':>16}{'downframe/this':>16}{'peak MB':>10}{'bytes on wire':>15}")
     ours = statistics.median(each.seconds for each in runs[OURS])
-    for name, command in contest.commands.items():
-        seconds = [each.seconds for each in runs[name]]
+    for name, its_runs in runs.items():
+        seconds = [each.seconds for each in its_runs]
         median = statistics.median(seconds)
-        spread = f"{min(seconds):.2f}-{max(seconds):.2f}"
-        peak = max(each.peak_bytes for each in runs[name]) / 1e6
-        wire = f"{bytes_crossing(name, command, url):,}" if url.startswith("postgresql") else "-"
+        spread = f"{min(seconds):.2f}-{max(seconds):.2f}" if len(seconds) > 1 else "one run"
+        peak = max(each.peak_bytes for each in its_runs) / 1e6
+        is_counted = url.startswith("postgresql") and name in contest.commands
+        wire = f"{bytes_crossing(name, contest.commands[name], url):,}" if is_counted else "-"
         print(f"  {name:10}{median:9.3f}{spread:>16}{ours / median:16.2f}{peak:10.0f}{wire:>15}", flush=True)
 
 
@@ -96,27 +110,31 @@ def peer(script: str, *arguments: str) -> list[str]:
     return [sys.executable, str(HERE / "peers" / f"{script}.py"), *arguments]
 
 
+def database_contest(args: argparse.Namespace, title: str, name: str, target: Table) -> Contest:
+    script = str(HERE / "workloads" / f"{name}.py")
+    ours = [args.binary, "run", "--no-fallback", script]
+    if name in TABLES_WRITTEN["shop"]:
+        return Contest(title, target, {OURS: ours, "SQL": peer("shop_sql", name)})
+    slow = {} if args.quick else {"Ibis": peer(f"{name}_ibis"), "pandas": peer("plain_pandas", script)}
+    return Contest(title, target, {OURS: ours, "SQL": peer(f"{name}_sql")}, slow)
+
+
 def database_contests(args: argparse.Namespace, folder: Path) -> Iterator[Contest]:
-    workloads = [name for name in args.workloads if name in TABLE_WRITTEN]
-    if not workloads:
-        return
-    loans = dataset("loans.duckdb", args.scale)
-    for engine in [args.engine] if args.engine else ["duckdb", "postgres"]:
-        if engine == "duckdb":
-            url = f"duckdb:///{shutil.copy(loans, folder)}"
-        elif url := os.environ.get("BENCH_POSTGRES", ""):
-            load_loans(loans, url)
-        else:
-            print("\nskipped PostgreSQL, which is not installed")
+    for data, written in TABLES_WRITTEN.items():
+        workloads = [name for name in args.workloads if name in written]
+        if not workloads:
             continue
-        for name in workloads:
-            commands = {
-                OURS: [args.binary, "run", "--no-fallback", str(HERE / "workloads" / f"{name}.py")],
-                "SQL": peer(f"{name}_sql"),
-            }
-            if args.ibis:
-                commands["Ibis"] = peer(f"{name}_ibis")
-            yield Contest(f"{name} on {engine}", Table(url, TABLE_WRITTEN[name]), commands)
+        tables = dataset(f"{data}.duckdb", args.scale)
+        for engine in [args.engine] if args.engine else ["duckdb", "postgres"]:
+            if engine == "duckdb":
+                url = f"duckdb:///{shutil.copy(tables, folder)}"
+            elif url := os.environ.get("BENCH_POSTGRES", ""):
+                load(tables, url)
+            else:
+                print("\nskipped PostgreSQL, which is not installed")
+                continue
+            for name in workloads:
+                yield database_contest(args, f"{name} on {engine}", name, Table(url, *written[name]))
 
 
 def file_contests(args: argparse.Namespace, folder: Path) -> Iterator[Contest]:
@@ -133,19 +151,21 @@ def file_contests(args: argparse.Namespace, folder: Path) -> Iterator[Contest]:
 
 
 def main() -> None:
-    known = ["history", *TABLE_WRITTEN, *FILES_READ]
+    known = [*TABLES_WRITTEN["loans"], *TABLES_WRITTEN["shop"], *FILES_READ, "history"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument(
         "workloads",
         nargs="*",
         metavar="WORKLOAD",
-        default=list(TABLE_WRITTEN),
+        default=known[:2],
         help=f"of {', '.join(known)} (default: the first two)",
     )
-    parser.add_argument("--scale", type=float, default=1, help="1 is 500,000 loans, 3 million tickets, 6 million trips")
+    parser.add_argument(
+        "--scale", type=float, default=1, help="1 is 0.5 million loans, 5 of sales and events, 3 of tickets, 6 of trips"
+    )
     parser.add_argument("--runs", type=int, default=5, help="at least 5")
     parser.add_argument("--engine", choices=["duckdb", "postgres"], help="default: both")
-    parser.add_argument("--ibis", action="store_true", help="also time the Ibis peers")
+    parser.add_argument("--quick", action="store_true", help="leave out Ibis and plain pandas")
     parser.add_argument("--binary", default="build-bench/downframe", help="time this in place of a fresh build")
     args = parser.parse_args()
     if args.runs < 5 or args.scale <= 0 or not set(args.workloads) <= set(known):

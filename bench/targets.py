@@ -13,10 +13,9 @@ TOLERANCE = 1e-9
 
 @dataclass
 class Table:
-    """A table with a unique column `id`."""
-
     url: str
     name: str
+    key: str = "id"  # the columns that tell its rows apart
 
     @property
     def embedded(self) -> bool:
@@ -56,10 +55,10 @@ class Table:
             close = f" OR abs({a} - {b}) <= {TOLERANCE} * greatest(abs({a}), 1)" if kind.startswith("double") else ""
             tests.append(f"({a} IS NOT DISTINCT FROM {b}{close})")
         [(rows, equal, distinct)] = self.execute(
-            f"SELECT count(*), count(*) FILTER (WHERE {' AND '.join(tests)}), count(DISTINCT a.id) "
-            f"FROM {self.name} AS a FULL JOIN kept AS b ON a.id = b.id"
+            f"SELECT count(*), count(*) FILTER (WHERE {' AND '.join(tests)}), count(DISTINCT ({self.key})) "
+            f"FROM {self.name} AS a FULL JOIN kept AS b USING ({self.key})"
         )
-        return None if 0 < rows == equal == distinct else f"{equal} of {rows} rows agree, with {distinct} ids"
+        return None if 0 < rows == equal == distinct else f"{equal} of {rows} rows agree, with {distinct} keys"
 
 
 @dataclass

@@ -12,8 +12,7 @@
 #define POSTGRES_TRAITS                                                                                      \
     .dialect = "postgresql", .column_limit = 1664, .has_savepoints = true, .serial_quantiles = true,         \
     .percent_parameters = true, .in_nothing = "= ANY('{}')", .not_in_nothing = "<> ALL('{}')",               \
-    .describe_table = postgres_describe_table, .profile = postgres_profile,                                  \
-    .estimate = postgres_estimate,                                  \
+    .describe_table = postgres_describe_table, .profile = postgres_profile, .estimate = postgres_estimate,   \
     .list_tables = postgres_list_tables, .hold = postgres_hold
 
 bool postgres_describe_table(Connection *connection, TableName name, Arena *arena, Description *description);

@@ -42,9 +42,9 @@ typedef struct Engine {
     VECTOR(struct Stored *) stored; // groups kept for reuse
     const Query *settling;          // the one whose questions are being asked, if any
     ScanCounts scans;               // what `explain` has shown so far
-    const char *gave_up;       // why a database has just stopped a statement, as in Connection
-    const char *local_because; // that reason, while the work is tried again with only scans in SQL
-    size_t temporaries;        // tables named so far
+    const char *gave_up;            // why a database has just stopped a statement, as in Connection
+    const char *local_because;      // that reason, while the work is tried again with only scans in SQL
+    size_t temporaries;             // tables named so far
     Atomic atomic;
     bool printed_sql;
 } Engine;

@@ -15,7 +15,7 @@ typedef struct Tracked {
     bool pinned;             // it reads a copy of the engine's own, which nothing changes
     bool pin_uncommitted;    // a rollback would drop that copy
     bool irreplaceable;      // a rollback would take its rows away, pinned or not
-    bool aggregated; // its rows are groups, stored for reuse
+    bool aggregated;         // its rows are groups, stored for reuse
     bool abandoned; // its copy was not live at the latest change, though that change itself may have read it
     Strs paths;     // the Parquet files that it reads
     Source before_pin;

@@ -46,7 +46,7 @@ static Exprs restate(Summary *summary, const Plan *node) {
         Exprs tests =
             step->condition ? condition_conjuncts(arena, ir_rewrite(&rewrite, step->condition)) : NO_EXPRS;
         for (size_t j = 0; j < tests.count; j++)
-            PUSH(&summary->placement->engine->context->arena, summary->conditions, tests.items[j]);
+            PUSH(arena, summary->conditions, tests.items[j]);
         columns = NO_EXPRS;
         for (size_t j = 0; j < step->outputs.count; j++) {
             const Expr *value = step->outputs.items[j].value;
@@ -192,11 +192,24 @@ static void read_tally(Engine *engine, Arena *arena, const Table *counts, size_t
     engine->tallied_values += values.length;
 }
 
+// A test that the key of some groups is not missing would spoil the tallies of the other fields.
+static Exprs conditions_to_tally(const Summary *summary) {
+    Engine *engine = summary->placement->engine;
+    const Expr *own = summary->node->keys.count ? ir_is_known(engine->ir, summary->outputs.items[0]) : NULL;
+    Exprs conditions = {0};
+    for (size_t i = 0; i < summary->conditions.count; i++) {
+        if (summary->conditions.items[i] != own)
+            PUSH(&engine->context->arena, conditions, summary->conditions.items[i]);
+    }
+    return conditions;
+}
+
 static bool take_tallies(const Summary *summary, Exprs fields) {
     Engine *engine = summary->placement->engine;
     Arena *arena = summary->edit.arena;
     Database *database = summary->scan->source->database;
-    Query query = {ir_filter(engine->ir, summary->scan, ir_all(engine->ir, summary->conditions)), fields};
+    Exprs conditions = conditions_to_tally(summary);
+    Query query = {ir_filter(engine->ir, summary->scan, ir_all(engine->ir, conditions)), fields};
     Plan *plan = plan_query(engine->ir, arena, &query, (PlanOptions){.disabled = engine->disabled_passes});
     if (!plan)
         return false;
@@ -213,7 +226,7 @@ static bool take_tallies(const Summary *summary, Exprs fields) {
         return false;
     for (size_t i = 0; i < fields.count; i++) {
         Tally *tally = NEW(&engine->context->arena, Tally);
-        *tally = (Tally){fields.items[i], summary->scan->source->profile, summary->conditions};
+        *tally = (Tally){fields.items[i], summary->scan->source->profile, conditions};
         if (request.reply.rows.length < limit)
             read_tally(engine, arena, &request.reply.rows, i, tally);
         PUSH(&engine->context->arena, engine->tallies, tally);

@@ -22,7 +22,7 @@ print(len(kept.merge(orders[["customer_id"]], left_on="id", right_on="customer_i
 
 # %% statistics_in_a_loop
 for name in ["id", "quantity", "customer_id"]:
-    print(name, orders[name].max(), (orders[name] > 3).sum())
+    print(name, orders[name].max(), (orders[name] > 3).sum(), sep=",")
 
 # %% large_table
 from sqlalchemy import text
