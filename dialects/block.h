@@ -56,6 +56,8 @@ Block lower_into_block(Lowering *lowering, const Plan *root);
 SqlQuery lower_plan(Writer *writer, const Plan *root);
 // Begins a block with a table's rows or a script's query. Its columns are the stored ones of `fields`.
 Block lower_source(Lowering *lowering, const Source *source);
+// Where each row of that source lies, as a POSITION, or as an INT that numbers the rows as they arrive.
+const Sql *lower_position(Writer *writer, const From *from, Type type);
 Lowering lowering_new(Writer *writer);
 // Keeps CTEs from hiding whatever the source reads.
 void lowering_avoid(Lowering *lowering, const Source *source);

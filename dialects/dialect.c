@@ -4,8 +4,9 @@
 #include <ctype.h>
 #include <string.h>
 
-static const Dialect *const dialects[] = {&dialect_duckdb, &dialect_postgres, &dialect_mariadb,
-                                          &dialect_mysql,  &dialect_sqlite,   &dialect_cautious};
+static const Dialect *const dialects[] = {&dialect_duckdb,  &dialect_postgres, &dialect_mariadb,
+                                          &dialect_mysql,   &dialect_sqlite,   &dialect_trino,
+                                          &dialect_cautious};
 
 const Dialect *dialect_find(Str name) {
     for (size_t i = 0; i < COUNT_OF(dialects); i++) {
@@ -32,6 +33,18 @@ const char *dialect_names(Arena *arena) {
     for (size_t i = 0; i < COUNT_OF(dialects); i++)
         text_printf(&names, "%s%s", i ? ", " : "", dialects[i]->name);
     return text_str(&names).bytes;
+}
+
+bool sql_has_transactions(const Dialect *dialect) {
+    return !(dialect->lacks & LACKS_TRANSACTIONS);
+}
+
+bool sql_has_temporary_tables(const Dialect *dialect) {
+    return !(dialect->lacks & LACKS_TEMPORARY_TABLES);
+}
+
+const char *sql_numbering_column(const Dialect *dialect) {
+    return dialect->lacks & LACKS_ROW_ORDER ? dialect->position_column : NULL;
 }
 
 const char *dialect_type(const Dialect *dialect, Type type) {
@@ -116,6 +129,12 @@ void sql_add_name(Text *out, const Dialect *dialect, Str name) {
 }
 
 void sql_add_table(Text *out, const Dialect *dialect, TableName table) {
+    ptrdiff_t dot = dialect->capabilities & CAN_NAME_CATALOG ? str_find(table.schema, STR("."), 0) : -1;
+    if (dot > 0) {
+        sql_add_name(out, dialect, str_slice(table.schema, 0, (size_t)dot));
+        text_add_byte(out, '.');
+        table.schema = str_slice(table.schema, (size_t)dot + 1, table.schema.length);
+    }
     if (table.schema.length) {
         sql_add_name(out, dialect, table.schema);
         text_add_byte(out, '.');

@@ -63,14 +63,16 @@ typedef enum Idiom {
     IDIOM_KEY,       // of a group, a partition or a join: equal only where the IR says so
     IDIOM_GIVE_UP, // stops the query with an error that quotes the text $0; $1 keeps it from being a constant
     IDIOM_DROP_NAN,
-    IDIOM_JOIN_SAME, // two keys are equal or both missing, said so that the engine can hash them
-    IDIOM_NULL,      // gives NULL its type
-    IDIOM_FETCH,     // as a driver reads it
-    IDIOM_ARRIVAL,   // numbers the rows as they come, from 0, where the row_number() of $0 would not
-    IDIOM_QUOTIENT,  // of two integers, toward zero; the divisor is not 0
-    IDIOM_REMAINDER, // C's `fmod`, or missing
-    IDIOM_RANGE,     // for FROM: the integers from $0 to $1
-    IDIOM_UNNEST,    // for FROM: a list's elements, and their numbers from 1
+    IDIOM_JOIN_SAME,    // two keys are equal or both missing, said so that the engine can hash them
+    IDIOM_NULL,         // gives NULL its type
+    IDIOM_FETCH,        // as a driver reads it
+    IDIOM_ARRIVAL,      // numbers the rows as they come, from 0, where the row_number() of $0 would not
+    IDIOM_QUOTIENT,     // of two integers, toward zero; the divisor is not 0
+    IDIOM_REMAINDER,    // C's `fmod`, or missing
+    IDIOM_DATE_OF,      // if $0 says that they exist, the timestamp of a year, a month and a day
+    IDIOM_MICROS_LATER, // a timestamp of whole seconds, plus a fraction of one in microseconds
+    IDIOM_RANGE,        // for FROM: the integers from $0 to $1
+    IDIOM_UNNEST,       // for FROM: a list's elements, and their numbers from 1
 } Idiom;
 
 typedef enum RuleKind {
@@ -88,6 +90,7 @@ enum {
     CAN_TELL_CASE = 1 << 2,     // quoted names that differ only in case are different
     CAN_FILTER_FAST = 1 << 3,   // FILTER on many aggregates costs no more than CASE in their operands
     CAN_SKIP_WIDENING = 1 << 4, // every integer and text computes in its widest type anyway
+    CAN_NAME_CATALOG = 1 << 20, // the schema "a.b" is b in the catalog a
     CAN_SEMI_JOIN = 1 << 5,     // SEMI JOIN and ANTI JOIN
     CAN_HASH_EXISTS = 1 << 6,   // it plans [NOT] EXISTS on equalities as such a join
     CAN_SORT_NAN_LAST = 1 << 7, // NaN equals itself, and is above every number
@@ -112,6 +115,12 @@ enum {
     LACKS_UPDATE_FROM = 1 << 13,  // it has UPDATE ... JOIN
     LACKS_ANALYZE = 1 << 14,      // or it commits
     LACKS_WINDOW_SCOPE = 1 << 15, // inside OVER, an alias hides a column of its name
+    LACKS_LATE_OFFSET = 1 << 20,  // OFFSET comes before LIMIT
+    // Each statement commits by itself, so a write is one: CREATE OR REPLACE TABLE, INSERT or MERGE.
+    LACKS_TRANSACTIONS = 1 << 21,
+    LACKS_TEMPORARY_TABLES = 1 << 22, // lasting ones stand in, which the runtime drops
+    // A scan gives its rows in another order each time. A temporary table numbers them in `position_column`.
+    LACKS_ROW_ORDER = 1 << 23,
 };
 
 // A SQLAlchemy type's generic name, and the dialect's.
@@ -164,6 +173,8 @@ struct Dialect {
     void (*add_literal)(Writer *writer, Text *out, Datum value);
     // Where CAST would cut a value that does not fit `type`, makes that an error. May be NULL.
     const Sql *(*check_fit)(Writer *writer, const Sql *value, const char *type);
+    // What a new table with these columns says of itself, after its name or its list of them. May be NULL.
+    void (*add_table_clauses)(Text *out, Fields fields);
 };
 
 extern const Dialect dialect_ansi;
@@ -173,6 +184,7 @@ extern const Dialect dialect_mariadb;
 extern const Dialect dialect_mysql;
 extern const Dialect dialect_sqlite;
 extern const Dialect dialect_cautious;
+extern const Dialect dialect_trino;
 
 const char *dialect_type(const Dialect *dialect, Type type);
 // The column type that holds a field's values.

@@ -59,7 +59,7 @@ Block lower_source(Lowering *lowering, const Source *source) {
         PUSH(writer->arena, block.select->from, from);
     } else {
         block.select->kind = SELECT_RAW;
-        block.select->text = source->sql;
+        block.select->text = query_without_ties(writer, source);
         block_close(&block);
     }
     // A view or a query may have a WHERE of its own.
@@ -68,9 +68,9 @@ Block lower_source(Lowering *lowering, const Source *source) {
     return block;
 }
 
-static const Sql *scan_position(Writer *writer, const From *from, Type type) {
+const Sql *lower_position(Writer *writer, const From *from, Type type) {
     Sql *position;
-    if (type == TYPE_POSITION) {
+    if (type == TYPE_POSITION || (dialect_lacks(writer, LACKS_ROW_ORDER) && !from->cte)) {
         position = sql_column(writer, from, str_of(writer->dialect->position_column));
     } else {
         const Sql *number = sql_fold(writer, (Over){.is_window = true}, "row_number()$w - 1", (Sqls){0});
@@ -102,7 +102,7 @@ static Block lower_scan(Lowering *lowering, const Plan *node) {
         const Expr *output = node->outputs.items[i].value;
         PUSH(writer->arena, block.columns,
              output->kind == EXPR_POSITION
-                 ? scan_position(writer, from, output->type)
+                 ? lower_position(writer, from, output->type)
                  : scan_field(writer, from, stored.items[output->index]->name, node->source, output->index));
     }
     // Rows are numbered as they arrive, before anything can reorder them.

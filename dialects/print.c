@@ -271,14 +271,16 @@ static void print_limit(Printer *printer, const Select *select, size_t indent) {
     const Dialect *dialect = printer->dialect;
     bool has_count = select->limited && select->count >= 0;
     bool fetches = dialect->lacks & LACKS_LIMIT;
-    if (has_count && !fetches)
+    bool offset_leads = fetches || dialect->lacks & LACKS_LATE_OFFSET;
+    if (has_count && !offset_leads)
         print_count(printer, "LIMIT", select->count, "", indent);
-    else if (select->offset && dialect->no_limit)
+    else if (select->offset && dialect->no_limit && !offset_leads)
         begin_clause(printer, dialect->no_limit, indent);
     if (select->offset)
         print_count(printer, "OFFSET", select->offset, fetches ? " ROWS" : "", indent);
-    if (has_count && fetches)
-        print_count(printer, "FETCH FIRST", select->count, " ROWS ONLY", indent);
+    if (has_count && offset_leads)
+        print_count(printer, fetches ? "FETCH FIRST" : "LIMIT", select->count, fetches ? " ROWS ONLY" : "",
+                    indent);
     if (select->fenced && !has_count && !select->offset && dialect->fence)
         begin_clause(printer, dialect->fence, indent);
 }

@@ -82,6 +82,44 @@ Str sql_insert_absent(SqlTarget target, TableName table, TableName staged, Field
     return text_str(&text);
 }
 
+// Two more rows are given, one of which matches each row of the table, by an equality that can be hashed.
+static void add_refill(Text *out, const Dialect *dialect, TableName staged, Fields fields) {
+    text_add(out, "(SELECT ");
+    add_each(out, dialect, fields, "$, ", "");
+    text_add(out, "NULL AS downframe_match FROM ");
+    sql_add_table(out, dialect, staged);
+    for (int truth = 0; truth < 2; truth++) {
+        text_add(out, "\n  UNION ALL SELECT ");
+        add_each(out, dialect, fields, "NULL, ", "");
+        text_add(out, truth ? "TRUE" : "FALSE");
+    }
+    text_add(out, ") AS given\nON given.downframe_match = ");
+    add_each(out, dialect, (Fields){fields.items, 1}, "(kept.$ IS NULL)", "");
+    text_add(out, "\nWHEN MATCHED THEN DELETE\nWHEN NOT MATCHED AND given.downframe_match IS NULL");
+}
+
+Str sql_merge(SqlTarget target, TableName table, TableName staged, Fields fields, Fields keys,
+              Fields others) {
+    Text text = start_with_table(target, "MERGE INTO ", table);
+    text_add(&text, " AS kept\nUSING ");
+    if (keys.count) {
+        sql_add_table(&text, target.dialect, staged);
+        text_add(&text, " AS given ON ");
+        add_each(&text, target.dialect, keys, "kept.$ = given.$", " AND ");
+        text_add(&text, others.count ? "\nWHEN MATCHED THEN UPDATE SET " : "");
+        add_each(&text, target.dialect, others, "$ = given.$", ", ");
+        text_add(&text, "\nWHEN NOT MATCHED");
+    } else {
+        add_refill(&text, target.dialect, staged, fields);
+    }
+    text_add(&text, " THEN INSERT (");
+    add_each(&text, target.dialect, fields, "$", ", ");
+    text_add(&text, ") VALUES (");
+    add_each(&text, target.dialect, fields, "given.$", ", ");
+    text_add(&text, ")");
+    return text_str(&text);
+}
+
 Str sql_find_bad_key(SqlTarget target, TableName table, Fields keys) {
     Text text = {target.arena};
     text_add(&text, "SELECT ");

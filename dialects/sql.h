@@ -18,6 +18,14 @@ void dialect_set_column_type(Dialect *dialect, Type type, const char *name);
 // All of them, between commas.
 const char *dialect_names(Arena *arena);
 
+// Without transactions, each statement commits by itself and is whole or absent.
+bool sql_has_transactions(const Dialect *dialect);
+// Without them, what is asked for as temporary lasts until it is dropped.
+bool sql_has_temporary_tables(const Dialect *dialect);
+// NULL if a table keeps its rows in order. Otherwise the column that numbers a temporary table's rows from 0,
+// which `sql_create_empty` adds and a bulk load fills.
+const char *sql_numbering_column(const Dialect *dialect);
+
 // NULL if the dialect computes this node exactly, whatever its inputs. Otherwise why not, completing
 // "runs locally, because ...".
 const char *sql_obstacle(Ir *ir, Arena *arena, const Dialect *dialect, const Plan *node);
@@ -48,6 +56,9 @@ Str sql_tally(SqlTarget target, const Plan *root, int64_t limit);
 Str sql_select_stored(SqlTarget target, Fields fields, const Plan *root);
 Str sql_create_as(SqlTarget target, TableName table, bool temporary, Fields fields,
                   const char *const *declared_types, const Plan *root);
+// CREATE OR REPLACE TABLE, for a dialect without transactions.
+Str sql_replace_as(SqlTarget target, TableName table, Fields fields, const char *const *declared_types,
+                   const Plan *root);
 Str sql_insert(SqlTarget target, TableName table, Fields fields, const Plan *root);
 Str sql_create_empty(SqlTarget target, TableName table, bool temporary, Fields fields,
                      const char *const *declared_types);
@@ -68,6 +79,8 @@ Str sql_delete_all(SqlTarget target, TableName table);
 Str sql_update_from(SqlTarget target, TableName table, TableName staged, Fields keys, Fields others);
 // Adds the staged rows whose keys the table lacks: all of them, if there are no keys.
 Str sql_insert_absent(SqlTarget target, TableName table, TableName staged, Fields fields, Fields keys);
+// Both of those in one statement. With no keys, the staged rows take the place of all the table's.
+Str sql_merge(SqlTarget target, TableName table, TableName staged, Fields fields, Fields keys, Fields others);
 // Selects one key that is repeated or partly missing, if there is any.
 Str sql_find_bad_key(SqlTarget target, TableName table, Fields keys);
 

@@ -83,8 +83,14 @@ static const Sql *for_new_column(Writer *writer, const Sql *value, const Field *
 }
 
 static void add_create(Draft *draft, TableName table, bool temporary) {
+    temporary &= sql_has_temporary_tables(draft->target.dialect);
     text_add(&draft->text, temporary ? "CREATE TEMPORARY TABLE " : "CREATE TABLE ");
     sql_add_table(&draft->text, draft->target.dialect, table);
+}
+
+static void add_table_clauses(Draft *draft, Fields fields) {
+    if (draft->target.dialect->add_table_clauses)
+        draft->target.dialect->add_table_clauses(&draft->text, fields);
 }
 
 static Str one_after_another(SqlTarget target, Str first, Str second) {
@@ -119,6 +125,18 @@ Str sql_create_as(SqlTarget target, TableName table, bool temporary, Fields fiel
     Draft draft = draft_open(target);
     SqlQuery query = lower_stored(&draft, fields, declared_types, root);
     add_create(&draft, table, temporary);
+    add_table_clauses(&draft, fields);
+    text_add(&draft.text, " AS\n");
+    return draft_close_with(&draft, &query);
+}
+
+Str sql_replace_as(SqlTarget target, TableName table, Fields fields, const char *const *declared_types,
+                   const Plan *root) {
+    Draft draft = draft_open(target);
+    SqlQuery query = lower_stored(&draft, fields, declared_types, root);
+    text_add(&draft.text, "CREATE OR REPLACE TABLE ");
+    sql_add_table(&draft.text, target.dialect, table);
+    add_table_clauses(&draft, fields);
     text_add(&draft.text, " AS\n");
     return draft_close_with(&draft, &query);
 }
@@ -157,7 +175,12 @@ Str sql_create_empty(SqlTarget target, TableName table, bool temporary, Fields f
                     declared ? dialect_declared_type(&draft.writer, declared)
                              : dialect_stored_type(target.dialect, &fields.items[i]));
     }
+    const char *numbering = temporary ? sql_numbering_column(target.dialect) : NULL;
+    if (numbering)
+        text_printf(&draft.text, "%s\n  %s %s", fields.count ? "," : "", numbering,
+                    dialect_type(target.dialect, TYPE_INT));
     text_add(&draft.text, "\n)");
+    add_table_clauses(&draft, fields);
     return draft_close(&draft);
 }
 
@@ -197,11 +220,18 @@ Str sql_copy_source(SqlTarget target, TableName copy, const Source *source) {
     Lowering lowering = lowering_new(&draft.writer);
     lowering_avoid(&lowering, source);
     Block block = lower_source(&lowering, source);
+    const char *numbering = sql_numbering_column(target.dialect);
+    bool keeps_position = numbering && source->order == ORDER_BY_ARRIVAL;
+    if (keeps_position)
+        PUSH(draft.writer.arena, block.columns,
+             lower_position(&draft.writer, block.select->from.items[0], TYPE_INT));
     // With no physical order, the copy will be sorted as its source was.
-    if (target.dialect->position_column || source->order == ORDER_BY_ARRIVAL)
+    if (!numbering && (target.dialect->position_column || source->order == ORDER_BY_ARRIVAL))
         sort_as_source(&block, source);
     block.select->order = sorting_for_engine(&draft.writer, block.select->order);
     block_finish(&block);
+    if (keeps_position)
+        block.select->outputs.items[source->fields.count].alias = str_of(numbering);
     for (size_t i = 0; i < source->fields.count; i++)
         block.select->outputs.items[i].alias = source->fields.items[i].name;
     add_create(&draft, copy, true);

@@ -1,6 +1,8 @@
 // Operations on text that most engines spell alike.
 #include "dialects/ansi/text.h"
 
+#include "compiler/base/unicode.h"
+
 // In pairs, so that hoisting sees how deeply a long chain nests.
 static const Sql *build_concat(const Call *call) {
     const Sql *joined = call->args.items[0];
@@ -53,6 +55,40 @@ const Sql *ansi_translate(const Call *call, RegexSyntax syntax, const char *patt
 const Sql *ansi_plain_operand(const Call *call) {
     const Sql *operand = call->args.items[0];
     return operand->has_aggregate || operand->has_window ? sql_apart(call->writer, operand) : operand;
+}
+
+// The characters that become several are replaced first.
+const Expr *ansi_full_upper(Ir *ir, Exprs operands) {
+    Arena *scratch = arena_open_child(&ir_context(ir)->arena);
+    Runes changing = runes_of_property(scratch, "Changes_When_Uppercased");
+    Text from = {scratch};
+    Exprs args = EXPRS(operands.items[0], NULL);
+    for (size_t i = 0; i < changing.count; i++) {
+        for (int32_t rune = changing.items[i].first; rune <= changing.items[i].last; rune++) {
+            Text small = {scratch};
+            Text capital = {scratch};
+            text_add_rune(&small, rune);
+            unicode_add_case(&capital, text_str(&small), LETTERS_UPPER);
+            if (utf8_length(text_str(&capital)) == 1)
+                continue;
+            text_add_rune(&from, rune);
+            PUSH(scratch, args, ir_text(ir, text_str(&capital)));
+        }
+    }
+    args.items[1] = ir_text(ir, text_str(&from));
+    const Expr *expanded = ir_call(ir, OP_TRANSLATE, args);
+    arena_close_child(scratch);
+    return IR(ir, UPPER, expanded);
+}
+
+// A sigma is final after a cased letter and before none, looking past accents and the like.
+const Expr *ansi_full_lower(Ir *ir, Exprs operands) {
+    Str final_sigma = STR(RE2_PREFIX "([^\\P{Cased}\\p{CI}]\\p{CI}*)Σ(\\p{CI}*(?:[^\\p{Cased}\\p{CI}]|$))");
+    const Expr *text = operands.items[0];
+    const Expr *marked =
+        IR(ir, REGEX_REPLACE, text, ir_text(ir, final_sigma), ir_text(ir, STR("\\1ς\\2")), ir_int(ir, 0));
+    marked = ir_if(ir, IR(ir, LESS, IR(ir, FIND, text, ir_text(ir, STR("Σ"))), ir_int(ir, 0)), text, marked);
+    return IR(ir, LOWER, IR(ir, REPLACE, marked, ir_text(ir, STR("İ")), ir_text(ir, STR("i\u0307"))));
 }
 
 const Rule ansi_text[] = {

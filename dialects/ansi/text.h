@@ -9,6 +9,9 @@ const Sql *ansi_plain_operand(const Call *call);
 // TRANSLATE. Where a character becomes several, `pattern` is filled with the text, a regular expression for
 // the characters, those characters, and their replacements between commas.
 const Sql *ansi_translate(const Call *call, RegexSyntax syntax, const char *pattern);
+// FULL_UPPER and FULL_LOWER, for an engine that maps one character to one.
+const Expr *ansi_full_upper(Ir *ir, Exprs operands);
+const Expr *ansi_full_lower(Ir *ir, Exprs operands);
 
 // A literal for the tree. It declines the call if the tree is NULL or cannot be printed.
 const Sql *ansi_regex(const Call *call, const Regex *regex, RegexSyntax syntax);

@@ -8,26 +8,25 @@
 #include <ctype.h>
 #include <string.h>
 
+#define IS_MONTH "$0 BETWEEN 1 AND 9999 AND $1 BETWEEN 1 AND 12"
+
 static const Sql *make_date(Writer *writer, const Sql *year, const Sql *month, const Sql *day) {
     const Sql *last_day = SQL(writer,
                               "CASE WHEN $1 IN (4, 6, 9, 11) THEN 30 WHEN $1 <> 2 THEN 31 "
                               "WHEN $0 % 4 = 0 AND ($0 % 100 <> 0 OR $0 % 400 = 0) THEN 29 ELSE 28 END",
                               year, month);
-    return SQL(
-        writer,
-        "CASE WHEN $0 BETWEEN 1 AND 9999 AND $1 BETWEEN 1 AND 12 AND $2 BETWEEN 1 AND 31 AND $2 <= $3 "
-        "THEN CAST(make_date(CAST($0 AS INTEGER), CAST($1 AS INTEGER), CAST($2 AS INTEGER)) AS $s) END",
-        year, month, day, last_day);
+    const Sql *exists =
+        SQL(writer, IS_MONTH " AND $2 BETWEEN 1 AND 31 AND $2 <= $3", year, month, day, last_day);
+    return IDIOM(writer, DATE_OF, exists, year, month, day);
 }
 
 static const Sql *build_make_date(const Call *call) {
+    const Sql *const *parts = call->args.items;
     const Datum *day = call_constant(call, 2);
     if (!day || day->integer < 1 || day->integer > 28)
-        return make_date(call->writer, call->args.items[0], call->args.items[1], call->args.items[2]);
-    return sql_fill(call->writer,
-                    "CASE WHEN $0 BETWEEN 1 AND 9999 AND $1 BETWEEN 1 AND 12 "
-                    "THEN CAST(make_date(CAST($0 AS INTEGER), CAST($1 AS INTEGER), $2) AS $s) END",
-                    call->args);
+        return make_date(call->writer, parts[0], parts[1], parts[2]);
+    return IDIOM(call->writer, DATE_OF, SQL(call->writer, IS_MONTH, parts[0], parts[1]), parts[0], parts[1],
+                 parts[2]);
 }
 
 typedef enum Part {
@@ -134,12 +133,12 @@ static const Sql *day_by_week(Writer *writer, char letter, const Sql *new_year, 
                               const Sql *weekday) {
     const char *days_before = letter == 'U' ? "$0 % 7" : "($0 + 6) % 7";
     const Sql *first =
-        SQL(writer, days_before, SQL(writer, "CAST(extract(ISODOW FROM $0) AS INTEGER)", new_year));
+        SQL(writer, days_before, SQL(writer, "CAST(extract(DOW FROM $0) AS INTEGER)", new_year));
     const Sql *start = SQL(writer,
                            letter == 'V' ? "7 * $1 - 4 - ($0 + 3) % 7"
                                          : "CASE WHEN $1 = 0 THEN 0 - $0 ELSE (7 - $0) % 7 + 7 * $1 - 7 END",
                            first, week);
-    return SQL(writer, "$0 + ($1 + $2) * INTERVAL '1 day'", new_year, start,
+    return SQL(writer, "$0 + ($1 + $2) * INTERVAL '1' DAY", new_year, start,
                SQL(writer, days_before, weekday));
 }
 
@@ -153,12 +152,9 @@ static bool is_exact(const Directive *const *used) {
 
 const Sql *ansi_parse_time(const Call *call, GroupFunction *group_of) {
     static const char *const units[PART_COUNT] = {
-        [PART_DAY_OF_YEAR] = "$0 + $1 * INTERVAL '1 day'",
-        [PART_HOUR] = "$0 + $1 * INTERVAL '1 hour'",
-        [PART_HALF_DAY] = "$0 + $1 * INTERVAL '1 hour'",
-        [PART_MINUTE] = "$0 + $1 * INTERVAL '1 minute'",
-        [PART_SECOND] = "$0 + $1 * INTERVAL '1 second'",
-        [PART_MICROSECOND] = "$0 + $1 * INTERVAL '1 microsecond'",
+        [PART_DAY_OF_YEAR] = "$0 + $1 * INTERVAL '1' DAY", [PART_HOUR] = "$0 + $1 * INTERVAL '1' HOUR",
+        [PART_HALF_DAY] = "$0 + $1 * INTERVAL '1' HOUR",   [PART_MINUTE] = "$0 + $1 * INTERVAL '1' MINUTE",
+        [PART_SECOND] = "$0 + $1 * INTERVAL '1' SECOND",
     };
     Writer *writer = call->writer;
     const Datum *format = call_constant(call, 1);
@@ -181,9 +177,9 @@ const Sql *ansi_parse_time(const Call *call, GroupFunction *group_of) {
     const Sql *time = make_date(writer, parts[PART_YEAR], parts[PART_MONTH], parts[PART_DAY]);
     if (used[PART_WEEK])
         time = day_by_week(writer, used[PART_WEEK]->letter, time, parts[PART_WEEK], parts[PART_WEEKDAY]);
-    for (Part part = PART_DAY_OF_YEAR; part < PART_COUNT; part++)
+    for (Part part = PART_DAY_OF_YEAR; part < PART_MICROSECOND; part++)
         time = used[part] ? SQL(writer, units[part], time, parts[part]) : time;
-    return time;
+    return used[PART_MICROSECOND] ? IDIOM(writer, MICROS_LATER, time, parts[PART_MICROSECOND]) : time;
 }
 
 bool zone_is_a_place(const Call *call) {

@@ -1,6 +1,5 @@
 // DuckDB's operations on text.
 #include "dialects/ansi/text.h"
-#include "compiler/base/unicode.h"
 #include "dialects/duckdb/duckdb.h"
 
 // Joins what `formula` makes of each piece of $0, which it calls "#".
@@ -29,40 +28,6 @@ static const Sql *build_translate(const Call *call) {
                               CHARACTERS, "coalesce([$3][strpos($2, \"#\")], \"#\")") " ELSE $0 END");
 }
 
-// The characters that become several are replaced first.
-static const Expr *full_upper(Ir *ir, Exprs operands) {
-    Arena *scratch = arena_open_child(&ir_context(ir)->arena);
-    Runes changing = runes_of_property(scratch, "Changes_When_Uppercased");
-    Text from = {scratch};
-    Exprs args = EXPRS(operands.items[0], NULL);
-    for (size_t i = 0; i < changing.count; i++) {
-        for (int32_t rune = changing.items[i].first; rune <= changing.items[i].last; rune++) {
-            Text small = {scratch};
-            Text capital = {scratch};
-            text_add_rune(&small, rune);
-            unicode_add_case(&capital, text_str(&small), LETTERS_UPPER);
-            if (utf8_length(text_str(&capital)) == 1)
-                continue;
-            text_add_rune(&from, rune);
-            PUSH(scratch, args, ir_text(ir, text_str(&capital)));
-        }
-    }
-    args.items[1] = ir_text(ir, text_str(&from));
-    const Expr *expanded = ir_call(ir, OP_TRANSLATE, args);
-    arena_close_child(scratch);
-    return IR(ir, UPPER, expanded);
-}
-
-// A sigma is final after a cased letter and before none, looking past accents and the like.
-static const Expr *full_lower(Ir *ir, Exprs operands) {
-    Str final_sigma = STR(RE2_PREFIX "([^\\P{Cased}\\p{CI}]\\p{CI}*)Σ(\\p{CI}*(?:[^\\p{Cased}\\p{CI}]|$))");
-    const Expr *text = operands.items[0];
-    const Expr *marked =
-        IR(ir, REGEX_REPLACE, text, ir_text(ir, final_sigma), ir_text(ir, STR("\\1ς\\2")), ir_int(ir, 0));
-    marked = ir_if(ir, IR(ir, LESS, IR(ir, FIND, text, ir_text(ir, STR("Σ"))), ir_int(ir, 0)), text, marked);
-    return IR(ir, LOWER, IR(ir, REPLACE, marked, ir_text(ir, STR("İ")), ir_text(ir, STR("i\u0307"))));
-}
-
 static bool composes(const Call *call) {
     return str_is(call->exprs.items[1]->constant.text, "NFC");
 }
@@ -76,8 +41,8 @@ const Rule duckdb_text[] = {
     {OP_LOWER, "lower($0)"},
     {OP_TITLE, .build = build_title},
     {OP_SWAP_CASE, .build = build_swap_case},
-    {OP_FULL_UPPER, .rewrite = full_upper},
-    {OP_FULL_LOWER, .rewrite = full_lower},
+    {OP_FULL_UPPER, .rewrite = ansi_full_upper},
+    {OP_FULL_LOWER, .rewrite = ansi_full_lower},
     {OP_NORMALIZE, "nfc_normalize($0)", .when = composes},
     {OP_TRANSLATE, .build = build_translate},
     // `reverse` keeps a letter and its combining marks together.

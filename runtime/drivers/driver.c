@@ -24,6 +24,9 @@ static const Driver *const drivers[] = {
     &driver_sqlite,
     &driver_odbc,
 #endif
+#ifdef DOWNFRAME_WITH_HTTP
+    &driver_trino,
+#endif
     NULL,
 };
 

@@ -26,6 +26,12 @@ typedef struct Connection {
     const char *gave_up;
 } Connection;
 
+// Hears how many rows a statement has scanned so far, from a database that tells.
+typedef struct Watch {
+    void (*note_scanned)(void *user, int64_t rows); // may be NULL
+    void *user;
+} Watch;
+
 typedef struct Request {
     Str sql;
     bool from_script; // so an overflow is the database's DataError, and not pandas' OverflowError
@@ -37,6 +43,7 @@ typedef struct Request {
     size_t width;
     Sink *sink;   // if NULL, rows are gathered in `reply.rows`
     Arena *arena; // holds the reply
+    Watch watch;
     Reply reply;
     int64_t fetched;
 } Request;
@@ -131,6 +138,7 @@ extern const Driver driver_mariadb;
 extern const Driver driver_mysql;
 extern const Driver driver_sqlite;
 extern const Driver driver_odbc;
+extern const Driver driver_trino;
 
 // Refuses a dialect that this build cannot connect to.
 const Driver *driver_find(Context *context, const char *dialect);

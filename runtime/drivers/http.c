@@ -153,6 +153,9 @@ static bool fail_transport(Http *http, const char *url, CURLcode code, Arena *ar
     Context *context = http->context;
     const char *origin = http_origin(arena, url);
     const char *problem = *http->problem ? http->problem : curl_easy_strerror(code);
+    http->is_unreachable = code == CURLE_COULDNT_CONNECT || code == CURLE_COULDNT_RESOLVE_HOST ||
+                           code == CURLE_OPERATION_TIMEDOUT;
+    http->is_untrusted = code == CURLE_PEER_FAILED_VERIFICATION;
     if (code == CURLE_WRITE_ERROR)
         problem = "its answer is too large to hold";
     return context_may_continue(context) &&
@@ -254,4 +257,12 @@ const char *http_escape(Arena *arena, Str text) {
 
 Str json_text(const json_t *value) {
     return json_is_string(value) ? (Str){json_string_value(value), json_string_length(value)} : STR("");
+}
+
+Str json_spelled(Arena *arena, const json_t *value) {
+    if (json_is_string(value))
+        return json_text(value);
+    size_t length = json_dumpb(value, NULL, 0, JSON_ENCODE_ANY | JSON_COMPACT);
+    char *bytes = arena_alloc(arena, length + 1);
+    return (Str){bytes, json_dumpb(value, bytes, length, JSON_ENCODE_ANY | JSON_COMPACT)};
 }

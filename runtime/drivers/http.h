@@ -15,7 +15,9 @@ typedef struct Http {
     char problem[CURL_ERROR_SIZE];
 
     // The last answer.
-    long status; // 0 if none came
+    long status;         // 0 if none came
+    bool is_unreachable; // nothing listens there, or it did not answer in time
+    bool is_untrusted;   // its certificate could not be verified
     char *body;
     size_t length;
     size_t capacity;
@@ -73,3 +75,5 @@ const char *http_origin(Arena *arena, const char *url);
 const char *http_escape(Arena *arena, Str text);
 // Empty unless `value` is a string, which it borrows.
 Str json_text(const json_t *value);
+// The same for a string, and the JSON for any other value.
+Str json_spelled(Arena *arena, const json_t *value);

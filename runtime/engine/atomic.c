@@ -15,6 +15,9 @@ bool atomic_admit(Database *database) {
     Atomic *atomic = &engine->atomic;
     if (!engine->options->atomic)
         return true;
+    if (!sql_has_transactions(database->dialect))
+        return refuse_atomic(engine->context,
+                             arena_printf(arena, "%s commits each statement by itself", database->name));
     if (database->driver->ddl_commits)
         return refuse_atomic(
             engine->context,

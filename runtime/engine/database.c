@@ -127,6 +127,10 @@ typedef struct Meter {
     int64_t rows;
 } Meter;
 
+static void meter_note_scanned(void *meter, int64_t rows) {
+    journal_advance(((Meter *)meter)->journal, rows);
+}
+
 static bool meter_accept(Sink *sink, const Table *batch) {
     Meter *meter = (Meter *)sink;
     meter->rows += (int64_t)batch->length;
@@ -144,8 +148,10 @@ bool database_run(Database *database, Request *request) {
     Meter meter = {{meter_accept}, request->sink, engine->journal};
     if (request->sink && engine->journal->depth == 1)
         request->sink = &meter.sink;
+    request->watch = (Watch){engine->journal->depth == 1 && !meter.next ? meter_note_scanned : NULL, &meter};
     bool ok = database->driver->run(database->connection, request);
     request->sink = meter.next;
+    request->watch = (Watch){0};
     journal_end_statement(engine->journal, database->name, request->sql, journal_clock() - started,
                           request->fetched, request->reply.affected);
     return ok || database_recover(database);
@@ -156,6 +162,17 @@ bool database_command(Database *database, Str sql, bool provisional) {
     bool ok = database_run(database, &request);
     arena_close_child(request.arena);
     return ok;
+}
+
+void database_clean_up(Database *database, void (*work)(void *user), void *user) {
+    Context *context = database->engine->context;
+    Error error = context->error;
+    bool was_cancelled = atomic_exchange(&context->cancelled, false);
+    context->error = (Error){0};
+    work(user);
+    context->error = error;
+    if (was_cancelled)
+        atomic_store(&context->cancelled, true);
 }
 
 bool database_keep_provisional(Database *database) {

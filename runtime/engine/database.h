@@ -30,6 +30,7 @@ struct Database {
     bool lost;              // those changes were undone by a failure, and the script has yet to roll back
     bool called_functions;  // the script ran a SELECT of its own, whose functions may have written
     TrackedList sources;
+    TableNames stand_ins; // lasting tables that may have been made for want of temporary ones
     // In a dry run: the tables written, how many of them were committed, and the statements not run.
     TrackedList pretended;
     size_t pretended_committed;
@@ -51,6 +52,8 @@ bool database_begin(Database *database);
 bool database_run(Database *database, Request *request);
 // The same, for a statement whose result does not matter.
 bool database_command(Database *database, Str sql, bool provisional);
+// Does `work` even after a failure or a cancel, and leaves the error as it was.
+void database_clean_up(Database *database, void (*work)(void *user), void *user);
 // Makes what provisional statements did a part of the transaction, which `database_recover` then leaves
 // alone.
 bool database_keep_provisional(Database *database);

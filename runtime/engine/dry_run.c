@@ -42,7 +42,8 @@ static void print_opening(Database *database, const char *what) {
     for (const char *name = database->name; engine->databases.count > 1 && *name; name++)
         text_printf(&text, "%s%c", name == database->name ? ", on " : "",
                     *name == '\n' || *name == '\r' ? ' ' : *name);
-    text_add(&text, database->scripted && database->changes.count == 0 ? "\nBEGIN;\n" : "\n");
+    bool begins = database->scripted && database->changes.count == 0;
+    text_add(&text, begins && sql_has_transactions(database->dialect) ? "\nBEGIN;\n" : "\n");
     journal_print(engine->journal, text_str(&text));
     engine->printed_sql = true;
     arena_close_child(text.arena);
@@ -56,7 +57,8 @@ void dry_run_transact(Database *database, TransactionStep step) {
         return;
     }
     bool rolls_back = step == TRANSACTION_ROLLBACK;
-    if (database->changes.count && database->engine->mode == MODE_COMPILE) {
+    if (database->changes.count && database->engine->mode == MODE_COMPILE &&
+        sql_has_transactions(database->dialect)) {
         dry_run_print(database, rolls_back ? STR("ROLLBACK") : STR("COMMIT"));
         dry_run_turn_sources(database->engine);
         sources_end_transaction(database, !rolls_back);
@@ -286,7 +288,7 @@ static bool compile_write(const Route *route) {
     bool ok = (!existing || pins_prepare(database, change)) && plan_for_printing(write, &placement, arena);
     SqlList list = ok ? write_statements(route, placement.root) : (SqlList){0};
     ok = ok && !context_failed(engine->context);
-    bool wraps = list.count > 1 && !database->scripted;
+    bool wraps = list.count > 1 && !database->scripted && sql_has_transactions(database->dialect);
     if (ok && wraps)
         dry_run_print(database, STR("BEGIN"));
     for (size_t i = 0; ok && i < list.count; i++)

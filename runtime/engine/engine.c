@@ -10,6 +10,7 @@
 #include "runtime/engine/parquet.h"
 #include "runtime/engine/questions.h"
 #include "runtime/engine/statement.h"
+#include "runtime/engine/temporaries.h"
 #include "runtime/engine/write.h"
 #include "runtime/files/files.h"
 
@@ -218,7 +219,9 @@ bool engine_finish(Engine *engine, bool succeeded) {
     explain_totals(engine);
     for (size_t i = 0; i < engine->databases.count; i++) {
         Database *database = engine->databases.items[i];
-        if (database->scripted && database->changes.count) {
+        if (database->scripted && database->changes.count && !sql_has_transactions(database->dialect)) {
+            ok = statement_transact(database, TRANSACTION_ROLLBACK) && ok;
+        } else if (database->scripted && database->changes.count) {
             journal_note(
                 engine->journal, LOG_WARNING, (Span){0},
                 arena_printf(&engine->context->arena,
@@ -229,6 +232,7 @@ bool engine_finish(Engine *engine, bool succeeded) {
         } else if (database->called_functions && !database->scripted && !engine->backend.dry_run) {
             ok = database_commit(database) && ok;
         }
+        temporaries_drop(database);
     }
     return ok;
 }
@@ -238,11 +242,6 @@ void engine_close(Engine *engine) {
         files_close(engine->backend.files);
     for (size_t i = 0; i < engine->databases.count; i++)
         database_close(engine->databases.items[i]);
-}
-
-TableName engine_temporary_name(Engine *engine, const char *purpose) {
-    return (TableName){.name = str_of(arena_printf(&engine->context->arena, "downframe_%s_%zu", purpose,
-                                                   ++engine->temporaries))};
 }
 
 bool engine_forgive(Engine *engine) {

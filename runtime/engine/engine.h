@@ -65,8 +65,6 @@ static inline bool engine_runs_pass(const Engine *engine, Pass pass) {
     return !(engine->disabled_passes & pass);
 }
 
-// A name for a table of the engine's own. It lasts as long as the run.
-TableName engine_temporary_name(Engine *engine, const char *purpose);
 // Clears the error if the script would only meet it again by using the value in question. False if it stays.
 bool engine_forgive(Engine *engine);
 // A copy that lasts as long as the run.

@@ -4,6 +4,7 @@
 #include "runtime/engine/dry_run.h"
 #include "runtime/engine/fetch.h"
 #include "runtime/engine/questions.h"
+#include "runtime/engine/temporaries.h"
 #include "runtime/engine/upload.h"
 
 // What the script may still read.
@@ -82,7 +83,7 @@ bool pin_source(Tracked *tracked) {
     const Source *source = &tracked->source;
     Database *database = source->database;
     Engine *engine = database->engine;
-    TableName copy = engine_temporary_name(engine, "copy");
+    TableName copy = temporary_name(database, "copy");
     Request request = {.serial = source->order == ORDER_BY_ARRIVAL || tracked->serial,
                        .arena = engine_scratch(engine)};
     request.sql = sql_copy_source(database_target(database, request.arena), copy, source);
@@ -101,15 +102,20 @@ bool pin_rows(Tracked *tracked, const Table *rows) {
     Database *database = tracked->source.database;
     Engine *engine = database->engine;
     Arena *scratch = engine_scratch(engine);
-    TableName copy = engine_temporary_name(engine, "copy");
+    TableName copy = temporary_name(database, "copy");
     const Source *loaded = upload_table(database, rows);
     Query query = loaded ? source_query(engine, loaded, false, scratch) : (Query){0};
+    Fields fields = {tracked->source.fields.items, tracked->source.fields.count};
+    const char *numbering = sql_numbering_column(database->dialect);
+    if (loaded && numbering) {
+        PUSH(scratch, query.columns, ir_position(engine->ir, query.rows));
+        PUSH(scratch, fields, {str_of(numbering), TYPE_POSITION});
+    }
     const Plan *plan = loaded ? plan_query(engine->ir, scratch, &query, (PlanOptions){0}) : NULL;
     bool ok = plan &&
-              database_command(database,
-                               sql_create_as(database_target(database, scratch), copy, true,
-                                             tracked->source.fields, NULL, plan),
-                               false) &&
+              database_command(
+                  database, sql_create_as(database_target(database, scratch), copy, true, fields, NULL, plan),
+                  false) &&
               upload_drop(loaded, false);
     arena_close_child(scratch);
     if (ok)

@@ -1,6 +1,8 @@
 // Chooses a write's route, and fits its columns to those of a table that exists.
 #include "runtime/engine/route.h"
 
+#include "runtime/engine/temporaries.h"
+
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -83,7 +85,7 @@ Str route_staging_prefix(const Write *write, Arena *arena) {
 static TableName staging_name(const Write *write, Arena *arena) {
     Engine *engine = write->database->engine;
     uint64_t salt = 0;
-    TableName name = engine_temporary_name(engine, "new");
+    TableName name = temporary_name(write->database, "new");
     if (engine->mode == MODE_RUN && getentropy(&salt, sizeof salt) == 0)
         name.name = str_of(
             arena_printf(arena, "%.*s%016" PRIx64, STR_ARGS(route_staging_prefix(write, arena)), salt));
@@ -92,6 +94,9 @@ static TableName staging_name(const Write *write, Arena *arena) {
 }
 
 static RouteKind kind_of(const Write *write, bool exists) {
+    const Database *database = write->database;
+    if (write->if_exists == IF_EXISTS_REPLACE && !sql_has_transactions(database->dialect))
+        return exists || database->engine->mode == MODE_COMPILE ? ROUTE_REPLACE : ROUTE_CREATE;
     if (write->if_exists == IF_EXISTS_REPLACE)
         return ROUTE_SWAP;
     if (!exists)
@@ -126,7 +131,7 @@ bool route_choose(Route *route, const Write *write, const Tracked *existing, boo
     if (route->kind == ROUTE_SWAP)
         route->landing = staging_name(write, arena);
     else if (route_is_indirect(route))
-        route->landing = engine_temporary_name(engine, "rows");
+        route->landing = temporary_name(write->database, "rows");
     for (size_t i = 0; i < write->fields.count; i++) {
         Field field = write->fields.items[i];
         if (route_keeps_table(route) && existing)
@@ -142,6 +147,8 @@ Str route_land(const Route *route, const Plan *plan) {
     SqlTarget target = database_target(route->write->database, route->arena);
     if (route->kind == ROUTE_APPEND)
         return sql_insert(target, route->landing, route->fields, plan);
+    if (route->kind == ROUTE_REPLACE)
+        return sql_replace_as(target, route->landing, route->fields, route->write->declared_types, plan);
     return sql_create_as(target, route->landing, route_is_indirect(route), route->fields,
                          route_keeps_table(route) ? NULL : route->write->declared_types, plan);
 }
@@ -166,6 +173,12 @@ SqlList route_publish(const Route *route) {
             PUSH(arena, others, route->fields.items[i]);
     }
     SqlList list = {0};
+    if (!sql_has_transactions(target.dialect)) {
+        PUSH(arena, list,
+             sql_merge(target, write->table, route->landing, route->fields, route->keys, others));
+        PUSH(arena, list, route_discard(route));
+        return list;
+    }
     if (route->kind == ROUTE_REFILL)
         PUSH(arena, list, sql_delete_all(target, write->table));
     else if (others.count)

@@ -5,11 +5,12 @@
 #include "runtime/engine/source.h"
 
 typedef enum RouteKind {
-    ROUTE_CREATE, // they land in the table, which is new
-    ROUTE_APPEND, // they land in the table, which exists
-    ROUTE_SWAP,   // they land in a new table, which takes the table's name
-    ROUTE_REFILL, // they land in a temporary table, and then take the place of the table's rows
-    ROUTE_MERGE,  // likewise, of the rows that have their keys
+    ROUTE_CREATE,  // they land in the table, which is new
+    ROUTE_APPEND,  // they land in the table, which exists
+    ROUTE_REPLACE, // one statement puts a new table in its place
+    ROUTE_SWAP,    // they land in a new table, which takes the table's name
+    ROUTE_REFILL,  // they land in a temporary table, and then take the place of the table's rows
+    ROUTE_MERGE,   // likewise, of the rows that have their keys
 } RouteKind;
 
 typedef struct Route {
@@ -37,7 +38,7 @@ Str route_staging_prefix(const Write *write, Arena *arena);
 
 // The statement that lands a plan's rows, and counts them.
 Str route_land(const Route *route, const Plan *plan);
-// The statements that follow it. For a ROUTE_REFILL, the one before the last counts the rows again.
+// The statements that follow it. If a ROUTE_REFILL has three, the second counts the rows again.
 SqlList route_publish(const Route *route);
 // The statement that drops a landing that is not the table itself.
 Str route_discard(const Route *route);

@@ -17,8 +17,18 @@ static bool commit(Database *database) {
     return ok;
 }
 
+static bool refuse_rollback(Database *database) {
+    Context *context = database->engine->context;
+    database->scripted = false;
+    database->changes.count = 0;
+    refuse(context, "rolling back on %s, which commits each statement by itself", database->name);
+    return context_hint(context, "the changes made so far stay; if that is meant, commit them");
+}
+
 bool statement_transact(Database *database, TransactionStep step) {
     bool was_scripted = database->scripted;
+    if (step == TRANSACTION_ROLLBACK && database->changes.count && !sql_has_transactions(database->dialect))
+        return refuse_rollback(database);
     if (database == database->engine->atomic.database)
         return atomic_transact(database, step);
     if (database->engine->backend.dry_run) {
@@ -188,6 +198,8 @@ bool statement_execute(const Statement *statement, Arena *arena, Reply *reply) {
 
 bool statement_keep_for_good(Tracked *tracked) {
     Database *database = tracked->source.database;
+    if (!sql_has_transactions(database->dialect))
+        return true;
     tracked->irreplaceable = true;
     database_note_change(database, (Change){tracked->source.table});
     return database->scripted || database_commit(database);
@@ -240,6 +252,7 @@ static bool pin_random(Tracked *tracked) {
 Tracked *statement_open_select(Database *database, Str sql, Str compiled_sql, SqlOutline outline) {
     Context *context = database->engine->context;
     Arena *arena = &context->arena;
+    outline.is_ordered &= !sql_numbering_column(database->dialect) || sql_has_word(sql, "order");
     Source source = {database, .sql = str_copy(arena, sql),
                      .order = outline.is_ordered ? ORDER_BY_ARRIVAL : ORDER_BY_ALL_COLUMNS};
     if (context_failed(context) || !database_open(database, false))

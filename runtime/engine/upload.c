@@ -2,6 +2,7 @@
 #include "runtime/engine/upload.h"
 
 #include "runtime/engine/execution.h"
+#include "runtime/engine/temporaries.h"
 
 #include <inttypes.h>
 
@@ -113,7 +114,7 @@ static const char *decimal_type(Database *database, size_t scale) {
 static Source *convert(const Source *loaded, Fields fields, Arena *arena) {
     Database *database = loaded->database;
     Engine *engine = database->engine;
-    Source source = {database, engine_temporary_name(engine, "rows"), .fields = fields};
+    Source source = {database, temporary_name(database, "rows"), .fields = fields};
     Query query = source_query(engine, loaded, false, arena);
     const Plan *plan = plan_query(engine->ir, arena, &query, (PlanOptions){0});
     if (!plan)
@@ -129,7 +130,7 @@ static Source *load_temporary(Database *database, Feed feed, size_t *scales, Are
                               int64_t *loaded) {
     Engine *engine = database->engine;
     Arena *arena = &engine->context->arena;
-    Source source = {database, engine_temporary_name(engine, "rows")};
+    Source source = {database, temporary_name(database, "rows")};
     for (size_t i = 0; i < feed.rows->width; i++) {
         Type type = upload_type(feed.rows->columns[i].type);
         PUSH(arena, source.fields,

@@ -201,24 +201,17 @@ static bool publish(Writing *writing) {
         if (!database_run(database, &request))
             return false;
         writing->needs_undoing = true;
-        if (route->kind == ROUTE_REFILL && i + 2 == list.count &&
+        if (route->kind == ROUTE_REFILL && i > 0 && i + 2 == list.count &&
             !upload_check_count(database->engine->context, writing->rows, request.reply.affected))
             return false;
     }
     return database->scripted ? database_keep_provisional(database) : database_commit(database);
 }
 
-// Drops a landing that no rollback has, if the database can still be reached. Keeps the error as it is.
-static void discard_landing(Writing *writing) {
-    Database *database = writing->database;
-    Context *context = database->engine->context;
-    Error error = context->error;
-    bool was_cancelled = atomic_exchange(&context->cancelled, false);
-    context->error = (Error){0};
-    database_command(database, route_discard(&writing->route), false);
-    context->error = error;
-    if (was_cancelled)
-        atomic_store(&context->cancelled, true);
+// Drops a landing that no rollback has, if the database can still be reached.
+static void discard_landing(void *user) {
+    Writing *writing = user;
+    database_command(writing->database, route_discard(&writing->route), false);
 }
 
 static bool undo(Writing *writing) {
@@ -229,7 +222,7 @@ static bool undo(Writing *writing) {
     else if (writing->needs_undoing)
         database_abandon(database);
     if (writing->has_landing && (route_is_indirect(&writing->route) || database->driver->ddl_commits))
-        discard_landing(writing);
+        database_clean_up(database, discard_landing, writing);
     return false;
 }
 

@@ -45,7 +45,7 @@ typedef struct downframe_progress {
     const char *activity; // "writing orders"; NULL once that has ended
     const char *step;     // may be NULL
     size_t line;
-    int64_t rows; // moved so far, or 0 if they stay in their database
+    int64_t rows; // moved so far. If they stay in their database, those that it says it has scanned, or 0
 } downframe_progress;
 
 // Called when a write, a question or a statement begins or ends, and for each batch of rows, so it should be

@@ -16,6 +16,13 @@
     .drop = "DROP DATABASE {}", .words = mysql_words, .quote = '`', .escapes_backslash = true
 
 static const char *const mysql_words[] = {"TIMESTAMP", "DATETIME(6)", NULL};
+static const char *const trino_words[] = {
+    "PRIMARY KEY", "NOT NULL", "TEXT", "VARCHAR", "NUMERIC", "DECIMAL", "TIMESTAMP", "TIMESTAMP(6)",
+    // The table keeps its names' capitals as one that downframe writes does.
+    "\"Größe\" INTEGER NOT NULL\n)",
+    "\"Größe\" INTEGER NOT NULL) COMMENT 'Column names: \"Row ID\", \"First Name\", \"Amount ($)\", \"Visit "
+    "Date\", \"Zip.Code\", \"Größe\"'",
+    NULL};
 
 const Engine engines[] = {
     {"duckdb", "DuckDB", DUCKDB_FILE, .strict = true},
@@ -29,6 +36,9 @@ const Engine engines[] = {
     {"postgres-odbc", "PostgreSQL by ODBC", "DOWNFRAME_TEST_POSTGRES_ODBC", POSTGRES_SERVER,
      .least_in_place = 90, .in_place_topic = "loans"},
     {"ansi", "ANSI", "DOWNFRAME_TEST_POSTGRES_ODBC", POSTGRES_SERVER, .option = "--dialect=ansi"},
+    {"trino", "Trino", "DOWNFRAME_TEST_TRINO", .create = "CREATE SCHEMA {}",
+     .empty = "DROP SCHEMA {} CASCADE;\nCREATE SCHEMA {}", .drop = "DROP SCHEMA {} CASCADE",
+     .words = trino_words, .typed_literals = true, .least_in_place = 90, .in_place_topic = "loans"},
     {0},
 };
 
