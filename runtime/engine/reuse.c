@@ -5,6 +5,7 @@
 #include "runtime/engine/execution.h"
 #include "runtime/engine/explain.h"
 #include "runtime/engine/questions.h"
+#include "runtime/engine/temporaries.h"
 #include "runtime/engine/tuning.h"
 #include "runtime/engine/upload.h"
 
@@ -124,7 +125,7 @@ static Query columns_to_store(Engine *engine, const Rel *group, const Usage *now
 // Has no fields if a column is of a type that might not come back as it went in.
 static Source describe_copy(Database *database, const Query *query) {
     Arena *arena = &database->engine->context->arena;
-    Source copy = {database, engine_temporary_name(database->engine, "groups"), .order = ORDER_BY_POSITION};
+    Source copy = {database, temporary_name(database, "groups"), .order = ORDER_BY_POSITION};
     for (size_t i = 0; i < query->columns.count; i++) {
         const Expr *column = query->columns.items[i];
         if (column->type == TYPE_OPAQUE || column->type == TYPE_NULL)
@@ -153,8 +154,8 @@ static bool store(Engine *engine, const Rel *group, const Usage *now, const Usag
     if (!execution_plan(&placement, engine, arena, &query, false))
         return false;
     Database *database = placement_home(&placement);
-    if (!database || database->stores_nothing || database_is_fragile(database) ||
-        execution_is_serial(arena, placement.root))
+    if (!database || database->stores_nothing || !sql_has_temporary_tables(database->dialect) ||
+        database_is_fragile(database) || execution_is_serial(arena, placement.root))
         return true;
     Source copy = describe_copy(database, &query);
     if (!copy.fields.count)
