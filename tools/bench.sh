@@ -8,12 +8,17 @@ trap postgres_stop EXIT
 # Ibis holds pandas at version 2, so the peers cannot share the environment of ./dev record.
 peers=${PEERS:-$(conda_environment peers python=3.13 pandas pyarrow polars python-duckdb sqlglot \
     ibis-framework-core sqlalchemy psycopg)}
-[[ " $* " != *" --help "* ]] || exec "$peers/bin/python" bench/run.py --help
+program=bench/run.py
+if [[ ${1:-} == tpch ]]; then
+    program=bench/tpch/compare.py
+    shift
+fi
+[[ " $* " != *" --help "* ]] || exec "$peers/bin/python" "$program" --help
 need time
 if [[ " $* " != *" --binary"* ]]; then
     # A folder of its own, as build/ may be configured for debugging.
     configure build-bench
     compile build-bench downframe
 fi
-postgres_start fsync=on
-BENCH_POSTGRES=$postgres_url "$peers/bin/python" bench/run.py "$@"
+[[ ${BENCH_POSTGRES:-} ]] || postgres_start fsync=on
+BENCH_POSTGRES=${BENCH_POSTGRES:-$postgres_url} "$peers/bin/python" "$program" "$@"

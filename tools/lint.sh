@@ -18,7 +18,7 @@ for file in "${files[@]}"; do
     *.c) c_files+=("$file") c_sources+=("$file") ;;
     *.h) c_files+=("$file") ;;
     *.sh | dev | .ci/run) shell_files+=("$file") ;;
-    bench/workloads/*) ;; # inputs to downframe, as the scripts in examples/ and tests/ are
+    bench/workloads/* | bench/tpch/scripts/*) ;; # inputs to downframe, as the scripts in examples/ and tests/ are
     bench/*.py | tools/*.py) python_files+=("$file") ;;
     esac
 done
