@@ -106,6 +106,9 @@ struct Backend {
     Files *files; // NULL if the script cannot use pandas
     // True under `compile` and `explain`: the script must print nothing and change no file.
     bool dry_run;
+    // The host's limits. Touching a file or standard input is refused; `os.environ` starts empty.
+    bool denies_files;
+    bool denies_environment;
 
     // `url` is NULL for the default database. Equal URLs give the same Database. Nothing is opened until
     // it is first used.

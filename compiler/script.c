@@ -58,16 +58,38 @@ static bool finish_exit(Vm *vm, Value *exception, int *exit_status) {
     return true;
 }
 
-bool script_run(Vm *vm, const Script *script, int *exit_status) {
-    *exit_status = 0;
-    vm->script = script;
-    list_append(vm, vm_search_path(vm), directory_of(vm, script->file->name));
-    if (module_run(vm, vm->interpreter->main, script->file))
-        return true;
+bool script_take_exit(Vm *vm, int *exit_status) {
     Value *thrown = exception_take(vm);
     if (thrown && value_is(thrown, py_class_of(py_exception_class(vm, "SystemExit"))))
         return finish_exit(vm, thrown, exit_status);
     return exception_raise(vm, thrown) != NULL;
+}
+
+// A notebook is compiled as one block, so that liveness sees across its cells.
+const Node *script_parse(Vm *vm, const Script *script) {
+    Arena *arena = &vm->context->arena;
+    if (!script->is_notebook)
+        return syntax_parse(vm->context, arena, script->file);
+    Node *root = NEW(arena, Node);
+    root->kind = NODE_BLOCK;
+    for (size_t i = 0; i < script->cells.count; i++) {
+        const Node *cell = syntax_parse(vm->context, arena, script->cells.items[i]);
+        if (!cell)
+            return NULL;
+        for (size_t j = 0; j < cell->items.count; j++)
+            PUSH(arena, root->items, cell->items.items[j]);
+    }
+    return root;
+}
+
+bool script_run(Vm *vm, const Script *script, int *exit_status) {
+    ModuleValue *main = vm->interpreter->main;
+    *exit_status = 0;
+    vm->script = script;
+    list_append(vm, vm_search_path(vm), directory_of(vm, script->file->name));
+    if (script->is_notebook)
+        module_set(vm, main, STR("display"), module_get_member(vm, &ipython_display_module, STR("display")));
+    return module_run(vm, main, script->file, script_parse(vm, script)) || script_take_exit(vm, exit_status);
 }
 
 void script_close(Vm *vm) {

@@ -79,6 +79,12 @@ size_t span_column(Span span) {
     return utf8_length(str_slice(span.file->text, line_start(span), span.start)) + 1;
 }
 
+const char *span_line_name(Arena *arena, Span span) {
+    if (span.file && span.file->cell)
+        return arena_printf(arena, "line %u of cell %u", span.line, span.file->cell);
+    return arena_printf(arena, "line %u", span.line);
+}
+
 // Appends a line of the script. The password of a URL in it becomes as many stars, and a tab one space,
 // so that the caret stays in place.
 static void add_source_line(Text *out, Str line) {

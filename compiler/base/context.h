@@ -9,8 +9,9 @@
 #include <stdatomic.h>
 
 typedef struct SourceFile {
-    const char *name;
+    const char *name; // "job.py", or "job.ipynb:cell 3"
     Str text;
+    uint32_t cell; // of a notebook, from 1; otherwise 0
 } SourceFile;
 
 // Bytes `start` up to `end` of a file. All zeroes is "nowhere".
@@ -75,6 +76,8 @@ bool context_may_continue(Context *context);
 
 // Counted in characters, from 1.
 size_t span_column(Span span);
+// For the middle of a message: "line 4", or "line 4 of cell 3".
+const char *span_line_name(Arena *arena, Span span);
 // Appends the file's name, the line and a caret under the span. Appends nothing for "nowhere".
 void span_render(Text *out, Span span);
 // Appends "error: KeyError: ...", the span and the hint, ending in a newline.

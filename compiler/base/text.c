@@ -193,7 +193,9 @@ static size_t edit_distance(Str a, Str b) {
 }
 
 void suggestion_offer(Suggestion *suggestion, Str name) {
-    if (name.length > LONGEST_SUGGESTED || suggestion->typed.length > LONGEST_SUGGESTED)
+    if (suggestion->arena && str_starts_with(name, suggestion->typed))
+        PUSH(suggestion->arena, suggestion->completions, name);
+    if (suggestion->arena || name.length > LONGEST_SUGGESTED || suggestion->typed.length > LONGEST_SUGGESTED)
         return;
     size_t distance = edit_distance(suggestion->typed, name);
     bool near = distance <= (suggestion->typed.length + 1) / 3;

@@ -63,6 +63,9 @@ typedef struct Suggestion {
     Str typed;
     Str best; // `bytes` is NULL while nothing was near enough
     size_t distance;
+    // With an arena, every name that starts with `typed` is gathered instead.
+    Arena *arena;
+    VECTOR(Str) completions;
 } Suggestion;
 
 void suggestion_offer(Suggestion *suggestion, Str name);

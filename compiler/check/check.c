@@ -50,7 +50,9 @@ static Guess guess(Checker *checker, const Node *node, bool is_called);
 
 static void note(Checker *checker, Errors *list, Span span, const char *message) {
     for (size_t i = 0; i < list->count; i++) {
-        if (list->items[i].span.line == span.line && strcmp(list->items[i].message, message) == 0)
+        Span noted = list->items[i].span;
+        if (noted.file == span.file && noted.line == span.line &&
+            strcmp(list->items[i].message, message) == 0)
             return;
     }
     PUSH(checker->arena, *list, (Error){STATUS_UNSUPPORTED, .message = message, .span = span});
@@ -76,7 +78,8 @@ static bool is_beside_script(Checker *checker, Str name) {
     const char *slash = strrchr(path, '/');
     const char *stem =
         arena_printf(checker->arena, "%.*s%.*s", slash ? (int)(slash - path + 1) : 0, path, STR_ARGS(name));
-    return access(stem, F_OK) == 0 || access(arena_printf(checker->arena, "%s.py", stem), F_OK) == 0;
+    return !checker->vm->backend->denies_files &&
+           (access(stem, F_OK) == 0 || access(arena_printf(checker->arena, "%s.py", stem), F_OK) == 0);
 }
 
 static Guess guess_module(Checker *checker, Str name, Span span) {
@@ -354,9 +357,10 @@ static bool collect_definitions(const Node *node, void *user) {
     return node_each_child(node, collect_definitions, user);
 }
 
-bool script_check(Vm *vm, const SourceFile *file, Errors *unsupported, Errors *unknown) {
+bool script_check(Vm *vm, const Script *script, Errors *unsupported, Errors *unknown) {
     Arena *arena = &vm->context->arena;
-    const Node *root = syntax_parse(vm->context, arena, file);
+    const SourceFile *file = script->file;
+    const Node *root = script_parse(vm, script);
     if (!root)
         return false;
     Checker checker = {vm,          arena,  file, .variables = py_dict(vm), .defined = py_set(vm),

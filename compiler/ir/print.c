@@ -200,7 +200,7 @@ static void print_node(Text *out, const Plan *node) {
     if (node->consumers > 1)
         text_printf(out, "  [node %zu]", node->id);
     if (node->span.file)
-        text_printf(out, "  (line %" PRIu32 ")", node->span.line);
+        text_printf(out, "  (%s)", span_line_name(out->arena, node->span));
 }
 
 typedef struct Line {

@@ -119,16 +119,20 @@ void methods_suggest(const Method *const *tables, Suggestion *suggestion) {
     suggest_rows(tables, 0, suggestion);
 }
 
+void attributes_suggest(Vm *vm, Value *value, Suggestion *suggestion) {
+    if (SLOT(value->cls, suggest))
+        SLOT(value->cls, suggest)(vm, value, suggestion);
+    for (const Class *cls = value->cls; cls; cls = cls->base)
+        suggest_rows(cls->methods, cls->receiver, suggestion);
+}
+
 static Value *suggest_attribute(Vm *vm, Value *value, Str name) {
     Suggestion suggestion = {name};
     // The slot runs as ordinary code does, with no error recorded.
     Error error = vm->context->error;
     vm->context->error = (Error){0};
-    if (SLOT(value->cls, suggest))
-        SLOT(value->cls, suggest)(vm, value, &suggestion);
+    attributes_suggest(vm, value, &suggestion);
     vm->context->error = error;
-    for (const Class *cls = value->cls; cls; cls = cls->base)
-        suggest_rows(cls->methods, cls->receiver, &suggestion);
     context_suggest(vm->context, &suggestion);
     return NULL;
 }

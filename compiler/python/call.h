@@ -74,5 +74,7 @@ const Method *module_find_member(const Module *module, Str name);
 Value *module_get_member(Vm *vm, const Module *module, Str name);
 // Offers the rows' names. `tables` may be NULL.
 void methods_suggest(const Method *const *tables, Suggestion *suggestion);
+// Offers the names of the value's attributes.
+void attributes_suggest(Vm *vm, Value *value, Suggestion *suggestion);
 // Whether `name` is among words that single spaces separate.
 bool names_include(const char *names, Str name);

@@ -221,6 +221,7 @@ void scan_fstring_newline(Scanner *scanner) {
 
 static void scan_end(Scanner *scanner) {
     const Nest *nest = innermost(scanner);
+    scanner->is_cut_short |= nest && !scanner->fault.status;
     if (nest && nest->kind == NEST_FSTRING)
         scan_fail(scanner, nest->opener, NULL, "unterminated f-string literal");
     else if (nest)

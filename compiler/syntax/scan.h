@@ -46,6 +46,7 @@ typedef struct Scanner {
     Span text; // where an f-string's plain text began
     // Scanning stops at a fault. The parser reports it, unless it meets an earlier one of its own.
     Error fault;
+    bool is_cut_short; // the fault is that the file ends inside brackets or triple quotes
 } Scanner;
 
 // Fills `tokens`, which end with the end of the file or with the token for a fault.

@@ -91,7 +91,8 @@ yield      TOKEN(TOKEN_YIELD);
                               "leading zeros in decimal integer literals are not permitted"); }
 
 {PREFIX}({SHORT}|{LONG})         scan_token(scanner, TOKEN_STRING, literal_string(scanner));
-{PREFIX}('''|\"\"\")             FAIL(NULL, "unterminated triple-quoted string literal");
+{PREFIX}('''|\"\"\")             { scanner->is_cut_short = true;
+                                   FAIL(NULL, "unterminated triple-quoted string literal"); }
 {PREFIX}['"]                     FAIL("close it on the same line, or use triple quotes", "unterminated string literal");
 {F_PREFIX}('''|\"\"\"|['"])      scan_fstring_start(scanner);
 

@@ -21,6 +21,11 @@ typedef struct Connection {
     bool absent;                // there is no such file yet, and an empty database in memory stands in for it
     bool may_answer_later;      // `open` failed for a reason that may pass, such as a server that is starting
     const char *chosen_dialect; // by --dialect; may be NULL
+    bool confined;              // an embedded database must keep its SQL from other files and the network
+    // The host's own connection, or NULL. `open` then takes it as it is and sets `lent_place`, which is as
+    // `Driver.place` gives it, and `close` gives it back.
+    void *lent;
+    const char *lent_place;
     // Set with a refusal if the engine cannot compute on these very rows. Completes "runs locally, because
     // ...".
     const char *gave_up;

@@ -2,6 +2,7 @@
 #ifdef DOWNFRAME_WITH_DUCKDB
 
 #include "runtime/drivers/driver.h"
+#include "runtime/drivers/duckdb_lent.h"
 #include "runtime/drivers/duckdb_values.h"
 #include "runtime/drivers/profile.h"
 
@@ -22,6 +23,7 @@ typedef struct Duck {
     duckdb_database database;
     duckdb_connection link;
     char *open_error;
+    const char *restore; // for a lent connection
     duckdb_extracted_statements statements;
     duckdb_prepared_statement prepared;
     duckdb_result result;
@@ -168,6 +170,8 @@ static duckdb_state configure(const Duck *self, duckdb_config config) {
                 (UrlOption){"access_mode", strcasecmp(option.value, "true") == 0 ? "read_only" : "automatic"};
         state = duckdb_set_config(config, option.name, option.value);
     }
+    if (state == DuckDBSuccess && self->base.confined)
+        state = duckdb_set_config(config, "enable_external_access", "false");
     return state;
 }
 
@@ -184,8 +188,8 @@ static bool disable_faulty_optimizer(Duck *self) {
     return ok;
 }
 
-static bool duck_open(Connection *connection, bool create) {
-    Duck *self = (Duck *)connection;
+static bool connect_anew(Duck *self, bool create) {
+    Connection *connection = &self->base;
     const char *path = connection->url->database;
     connection->absent = !create && !is_in_memory(connection->url) && access(path, F_OK) != 0;
     pthread_once(&instances_once, create_instances);
@@ -200,8 +204,14 @@ static bool duck_open(Connection *connection, bool create) {
     if (!configured)
         return fail(connection->context, "sqlalchemy.exc.OperationalError",
                     "DuckDB rejects an option in the URL");
-    if (!opened || duckdb_connect(self->database, &self->link) != DuckDBSuccess)
-        return fail_open(self);
+    return (opened && duckdb_connect(self->database, &self->link) == DuckDBSuccess) || fail_open(self);
+}
+
+static bool duck_open(Connection *connection, bool create) {
+    Duck *self = (Duck *)connection;
+    self->link = connection->lent;
+    if (!(connection->lent ? duck_borrow(connection, &self->restore) : connect_anew(self, create)))
+        return false;
     start_watching(self);
     return command(self, "SET TimeZone = 'UTC'") && disable_faulty_optimizer(self);
 }
@@ -217,7 +227,10 @@ static void duck_close(Connection *connection) {
     stop_watching(self);
     release_statements(self);
     release_load(self);
-    duckdb_disconnect(&self->link);
+    if (self->restore)
+        duck_give_back(connection, self->restore);
+    if (!connection->lent)
+        duckdb_disconnect(&self->link);
     duckdb_close(&self->database);
     duckdb_free(self->open_error);
     self->open_error = NULL;

@@ -116,7 +116,10 @@ static void postgres_close(Connection *connection) {
     self->copied = NULL;
     if (self->link && PQtransactionStatus(self->link) == PQTRANS_ACTIVE)
         cancel_statement(self);
-    PQfinish(self->link);
+    if (connection->lent)
+        postgres_give_back(self);
+    else
+        PQfinish(self->link);
     self->link = NULL;
     connection->in_transaction = false;
 }

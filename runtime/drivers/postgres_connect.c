@@ -12,6 +12,20 @@ enum {
     DEFAULT_CONNECT_SECONDS = 60
 };
 
+#define WATCH_SETTING "SET client_connection_check_interval = 500"
+// What a connection of our own gets from its parameters and its notice processor.
+#define LENT_SETTINGS "SET client_encoding = 'UTF8'; SET client_min_messages = error"
+
+// Gives the statements that undo those settings and drop the engine's temporary tables.
+static const char select_restore[] =
+    "SELECT string_agg(format('SELECT set_config(%L, %L, false);', name, current_setting(name)), '') || $q$"
+    "DO $$DECLARE t regclass; BEGIN FOR t IN SELECT oid FROM pg_class WHERE relnamespace = "
+    "pg_my_temp_schema() "
+    "AND relkind = 'r' AND starts_with(relname, 'downframe_') LOOP EXECUTE 'DROP TABLE ' || t; END LOOP; "
+    "END$$"
+    "$q$ FROM pg_settings WHERE strpos($q$" POSTGRES_SESSION_SETTINGS WATCH_SETTING LENT_SETTINGS
+    "$q$, 'SET ' || name || ' ') > 0";
+
 static void ignore_notice(void *user, const char *message) {
     (void)user;
     (void)message;
@@ -103,7 +117,7 @@ static long connect_seconds(Postgres *self) {
 // Otherwise the statement of a killed client runs to its end, and keeps its locks. A server on a system
 // that cannot do this rejects the setting.
 static bool ask_to_be_watched(Postgres *self) {
-    if (postgres_command(self, "SET client_connection_check_interval = 500"))
+    if (postgres_command(self, WATCH_SETTING))
         return true;
     if (!postgres_state_is(self, "22023") && !postgres_state_is(self, "42704"))
         return false;
@@ -111,9 +125,37 @@ static bool ask_to_be_watched(Postgres *self) {
     return postgres_next_result(self);
 }
 
-bool postgres_open(Connection *connection, bool create) {
-    (void)create;
-    Postgres *self = (Postgres *)connection;
+static bool borrow(Postgres *self) {
+    Context *context = self->base.context;
+    PGconn *link = self->base.lent;
+    if (PQtransactionStatus(link) != PQTRANS_IDLE || PQpipelineStatus(link) != PQ_PIPELINE_OFF)
+        return context_fail(context, STATUS_USAGE, NULL,
+                            "the connection is closed, busy or in a transaction");
+    self->link = link;
+    self->was_nonblocking = PQisnonblocking(link);
+    self->result = PQexec(link, select_restore);
+    if (PQresultStatus(self->result) != PGRES_TUPLES_OK)
+        return postgres_fail_result(self, false);
+    self->restore = str_copy(&context->arena, str_of(PQgetvalue(self->result, 0, 0))).bytes;
+    Url url = {.user = PQuser(link), .host = PQhost(link), .port = PQport(link), .database = PQdb(link)};
+    self->base.lent_place = postgres_place(&context->arena, &url);
+    return postgres_command(self, LENT_SETTINGS);
+}
+
+// Each `PQexec` first ends any COPY and discards what is left of the last statement.
+void postgres_give_back(Postgres *self) {
+    if (!self->link)
+        return;
+    PQsetnonblocking(self->link, false);
+    if (PQtransactionStatus(self->link) != PQTRANS_IDLE)
+        PQclear(PQexec(self->link, "ROLLBACK"));
+    if (self->restore)
+        PQclear(PQexec(self->link, self->restore));
+    PQsetnonblocking(self->link, self->was_nonblocking);
+}
+
+static bool connect_anew(Postgres *self) {
+    Connection *connection = &self->base;
     start_connecting(self);
     long seconds = connect_seconds(self);
     long waited = 0;
@@ -130,6 +172,14 @@ bool postgres_open(Connection *connection, bool create) {
         else
             waited += POLL_MILLISECONDS;
     }
+    return true;
+}
+
+bool postgres_open(Connection *connection, bool create) {
+    (void)create;
+    Postgres *self = (Postgres *)connection;
+    if (!(connection->lent ? borrow(self) : connect_anew(self)))
+        return false;
     if (PQsetnonblocking(self->link, true) != 0)
         return postgres_fail_link(self);
     return postgres_command(self, POSTGRES_SESSION_SETTINGS) && ask_to_be_watched(self);

@@ -16,6 +16,8 @@ typedef struct Postgres {
     char *copied; // the row that COPY has just sent
     Load load;    // in progress
     bool loads_binary;
+    const char *restore; // for a lent connection: the SQL that leaves it as it was
+    bool was_nonblocking;
 } Postgres;
 
 // postgres.c
@@ -36,6 +38,9 @@ bool postgres_command(Postgres *self, const char *sql);
 
 const char *postgres_place(Arena *arena, const Url *url);
 bool postgres_open(Connection *connection, bool create);
+
+// Rolls back, and returns a lent connection to its host.
+void postgres_give_back(Postgres *self);
 
 // postgres_copy.c
 

@@ -44,8 +44,59 @@ static Database *find_or_add(Engine *engine, const char *url, bool reads_files) 
     return !database->driver->scheme || database_open(database, false) ? database : NULL;
 }
 
+// Whether the host lets the script open a URL of its own choosing.
+static bool admit_url(Engine *engine, const char *text) {
+    Context *context = engine->context;
+    unsigned deny = engine->options->deny;
+    Url url;
+    if (!(deny & (DOWNFRAME_DENY_FILES | DOWNFRAME_DENY_CONNECTIONS)))
+        return true;
+    if (!url_parse(context, &context->arena, text, &url))
+        return false;
+    bool is_duckdb = strcmp(url.dialect, "duckdb") == 0;
+    if (is_duckdb && (!*url.database || strcmp(url.database, ":memory:") == 0) && url.options.count == 0)
+        return true;
+    // An option can name a file, and so can any statement in SQLite.
+    bool may_use_files = is_duckdb || strcmp(url.dialect, "sqlite") == 0 || url.options.count > 0;
+    return (!(deny & DOWNFRAME_DENY_CONNECTIONS) && !may_use_files) ||
+           refuse(context, "connecting to %s, which the host denies", url_display(&context->arena, &url));
+}
+
 Database *database_connect(Engine *engine, const char *url) {
-    return find_or_add(engine, engine->options->database ? engine->options->database : url, false);
+    for (size_t i = 0; url && i < engine->databases.count; i++) {
+        Database *database = engine->databases.items[i];
+        if (database->lent && strcmp(database->alias, url) == 0)
+            return database;
+    }
+    if (engine->redirection)
+        return engine->redirection;
+    if (engine->options->database)
+        return find_or_add(engine, engine->options->database, false);
+    return !url || admit_url(engine, url) ? find_or_add(engine, url, false) : NULL;
+}
+
+Database *database_borrow(Engine *engine, const char *dialect, void *lent) {
+    Context *context = engine->context;
+    Arena *arena = &context->arena;
+    size_t number = 1;
+    for (size_t i = 0; i < engine->databases.count; i++) {
+        if (engine->databases.items[i]->lent == lent)
+            return engine->databases.items[i];
+        number += engine->databases.items[i]->lent != NULL;
+    }
+    Database *database = NEW(arena, Database);
+    *database = (Database){engine, .snapshot = 1, .lent = lent, .driver = driver_find(context, dialect)};
+    database->alias = arena_printf(arena, "%s://host.invalid/%zu", dialect, number);
+    database->name = arena_printf(arena, "the host's connection %zu", number);
+    if (!database->driver || !url_parse(context, arena, database->alias, &database->url))
+        return NULL;
+    PUSH(arena, engine->databases, database);
+    if (database_open(database, false)) {
+        database->place = database->connection->lent_place;
+        return database;
+    }
+    engine->databases.count--;
+    return NULL;
 }
 
 // DuckDB's cache of files goes by their times, and so could miss one that the script has just replaced.
@@ -81,6 +132,10 @@ bool database_open(Database *database, bool create) {
     for (unsigned retries = database->engine->options->connect_retries;; retries--) {
         database->connection = connection_new(database->engine->context, database->driver, &database->url);
         database->connection->chosen_dialect = database->engine->options->dialect;
+        database->connection->lent = database->lent;
+        database->connection->confined =
+            !database->reads_files &&
+            database->engine->options->deny & (DOWNFRAME_DENY_FILES | DOWNFRAME_DENY_CONNECTIONS);
         if (database->driver->open(database->connection, create)) {
             database->driver = database->connection->driver;
             database->dialect = database->connection->dialect;

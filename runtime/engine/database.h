@@ -21,6 +21,8 @@ struct Database {
     const char *place; // as the driver names it
     const Driver *driver;
     const Dialect *dialect;
+    void *lent;             // the host's own connection, if it is that
+    const char *alias;      // and then the URL by which the script knows it
     Connection *connection; // NULL until it is first used
     uint64_t snapshot;      // grows whenever a transaction ends
     bool reads_files;       // it is the engine's own, for Parquet, so no fetch from it is a fallback
@@ -38,6 +40,8 @@ struct Database {
 };
 
 Database *database_connect(Engine *engine, const char *url);
+// Works through a connection of the host's, of the kind that the dialect's driver uses.
+Database *database_borrow(Engine *engine, const char *dialect, void *lent);
 // The embedded database that reads Parquet files, which `--db` does not redirect.
 Database *database_for_files(Engine *engine);
 // Connects if need be. A missing file is created only if `create`.

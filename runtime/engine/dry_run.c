@@ -37,7 +37,8 @@ static void print_opening(Database *database, const char *what) {
     Engine *engine = database->engine;
     Span at = engine->context->at;
     Text text = {engine_scratch(engine)};
-    text_printf(&text, "%s-- %s of line %u", engine->printed_sql ? "\n" : "", what, at.line);
+    text_printf(&text, "%s-- %s of %s", engine->printed_sql ? "\n" : "", what,
+                span_line_name(text.arena, at));
     // A name is the user's text, and must not end the comment.
     for (const char *name = database->name; engine->databases.count > 1 && *name; name++)
         text_printf(&text, "%s%c", name == database->name ? ", on " : "",

@@ -179,14 +179,20 @@ static bool on_will_change(Files *files, const char *path, FileChange change) {
            (files_keep(files, real, change) && parquet_keep(engine_of(files->backend), real));
 }
 
+void engine_set_mode(Engine *engine, Mode mode) {
+    engine->mode = mode;
+    engine->backend.dry_run = mode != MODE_RUN;
+}
+
 void engine_open(Engine *engine, Context *context, Mode mode, const downframe_options *options,
                  Journal *journal) {
     Ir *ir = ir_new(context);
-    *engine = (Engine){.context = context, .ir = ir, .mode = mode, .options = options, .journal = journal};
+    *engine = (Engine){.context = context, .ir = ir, .options = options, .journal = journal};
     engine->backend = (Backend){
         .context = context,
         .ir = ir,
-        .dry_run = mode != MODE_RUN,
+        .denies_files = options->deny & DOWNFRAME_DENY_FILES,
+        .denies_environment = options->deny & DOWNFRAME_DENY_ENVIRONMENT,
         .connect = on_connect,
         .dialect_name = on_dialect_name,
         .find_table = on_find_table,
@@ -205,6 +211,7 @@ void engine_open(Engine *engine, Context *context, Mode mode, const downframe_op
         .begin_step = on_begin_step,
         .end_step = on_end_step,
     };
+    engine_set_mode(engine, mode);
     engine->resources = resources_for(options);
     Files *files = files_new(&engine->backend, engine->resources.threads, engine->resources.memory_limit);
     files->open_parquet = on_open_parquet;

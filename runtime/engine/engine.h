@@ -33,9 +33,10 @@ typedef struct Engine {
     Journal *journal;
     struct Facts *facts; // NULL unless the options name a facts file
     VECTOR(Database *) databases;
-    Map answers;  // questions to the constants that answer them
-    Map verified; // the CHECKED nodes that have passed
-    Map shunned;  // questions that rode along in a statement that failed
+    Database *redirection; // the host's connection that stands for every other; may be NULL
+    Map answers;           // questions to the constants that answer them
+    Map verified;          // the CHECKED nodes that have passed
+    Map shunned;           // questions that rode along in a statement that failed
     VECTOR(struct Shape *) shapes;
     VECTOR(struct Tally *) tallies;
     size_t tallied_values;
@@ -52,6 +53,8 @@ typedef struct Engine {
 // `engine` starts as all zeroes. Whatever else is given is borrowed.
 void engine_open(Engine *engine, Context *context, Mode mode, const downframe_options *options,
                  Journal *journal);
+// Only until a script starts.
+void engine_set_mode(Engine *engine, Mode mode);
 // Ends the transactions that the script left open.
 bool engine_finish(Engine *engine, bool succeeded);
 // Closes the connections. Allocates nothing, so it may follow a failed allocation.

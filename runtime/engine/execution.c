@@ -19,9 +19,9 @@ static void warn_if_unordered(Walk *walk, const Expr *expr) {
     journal_note(
         engine->journal, LOG_WARNING, engine->context->at,
         arena_printf(walk->arena,
-                     "this depends on the order of the rows that line %u read. They have none, so they are "
+                     "this depends on the order of the rows that %s read. They have none, so they are "
                      "sorted by all their columns; read them with an ORDER BY to choose",
-                     expr->rel->source->span.line));
+                     span_line_name(walk->arena, expr->rel->source->span)));
 }
 
 bool execution_plan(Placement *placement, Engine *engine, Arena *arena, const Query *query, bool only_scans) {

@@ -132,11 +132,10 @@ static const char *describe_place(const Placement *placement) {
     if (placement_home(placement))
         return describe_home(arena, placement_home(placement));
     if (placement->crossing)
-        return arena_printf(arena,
-                            "where the larger input of line %u is, once the others have been shipped there",
-                            placement->crossing->span.line);
-    return arena_printf(arena, "locally, on rows fetched by the SQL below, because %s (line %u)",
-                        placement->reason, placement->place.line);
+        return arena_printf(arena, "where the larger input of %s is, once the others have been shipped there",
+                            span_line_name(arena, placement->crossing->span));
+    return arena_printf(arena, "locally, on rows fetched by the SQL below, because %s (%s)",
+                        placement->reason, span_line_name(arena, placement->place));
 }
 
 static void explain_sql(Database *database, Arena *arena, Str sql) {

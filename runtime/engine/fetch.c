@@ -93,8 +93,8 @@ static bool check_shape(Engine *engine, Shape *shape, Arena *arena) {
         return false;
     if (tables_differ(arena, &shape->rows, &rows, shape->query->order.count > 0, NULL)) {
         fail(engine->context, "RuntimeError",
-             "another client has changed the values from which line %u made this frame's columns",
-             shape->span.line);
+             "another client has changed the values from which %s made this frame's columns",
+             span_line_name(arena, shape->span));
         return context_hint(engine->context, "nothing was written; run the script again");
     }
     shape->snapshots = sum_snapshots(engine, shape->query);

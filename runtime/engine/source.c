@@ -80,8 +80,8 @@ Query source_query(Engine *engine, const Source *source, bool ordered, Arena *ar
 }
 
 static bool refuse_stale(Context *context, const Source *source) {
-    refuse(context, "using the rows that line %u read, which have changed since and could not be kept",
-           source->span.line);
+    refuse(context, "using the rows that %s read, which have changed since and could not be kept",
+           span_line_name(&context->arena, source->span));
     return context_hint(context, "read them again after the change");
 }
 

@@ -324,8 +324,8 @@ Frame *application_run(Vm *vm, const Application *application) {
     const Error *error = &vm->context->error;
     if (traced || error->status != STATUS_UNSUPPORTED || frame->grouping)
         return traced;
-    const char *reason = arena_printf(vm->heap, "the function cannot become an expression (line %u: %s)",
-                                      (unsigned)error->span.line, error->message);
+    const char *reason = arena_printf(vm->heap, "the function cannot become an expression (%s: %s)",
+                                      span_line_name(vm->heap, error->span), error->message);
     context_clear_error(vm->context);
     return run_row_by_row(vm, application, reason);
 }

@@ -7,9 +7,15 @@
 
 // The real transaction on a database.
 typedef struct Transaction {
-    const Link *owner; // NULL if none is open
+    Link *owner;    // NULL if none is open
+    uint64_t began; // on the heap's clock
     VECTOR(Str) changed;
 } Transaction;
+
+typedef struct Transactions {
+    Map by_database;
+    VECTOR(Transaction *) all;
+} Transactions;
 
 const Class link_class = {"connection"};
 
@@ -19,10 +25,14 @@ const char *library_name(Library library) {
 }
 
 static Transaction *transaction_of(Vm *vm, const Link *link) {
-    Map *transactions = vm_state(vm, &link_class, sizeof(Map));
-    if (!map_get(transactions, link->database))
-        map_put(vm->heap, transactions, link->database, NEW(vm->heap, Transaction));
-    return map_get(transactions, link->database);
+    Transactions *transactions = vm_state(vm, &link_class, sizeof(Transactions));
+    Transaction *transaction = map_get(&transactions->by_database, link->database);
+    if (!transaction) {
+        transaction = NEW(vm->heap, Transaction);
+        map_put(vm->heap, &transactions->by_database, link->database, transaction);
+        PUSH(vm->heap, transactions->all, transaction);
+    }
+    return transaction;
 }
 
 Link *link_open(Vm *vm, const Class *cls, Library library, Value *url) {
@@ -115,6 +125,7 @@ bool link_will_change(Vm *vm, Link *link, Str table) {
         return true;
     if (!transaction->owner && !vm->backend->transact(vm->backend, link->database, TRANSACTION_BEGIN))
         return link_blame(vm, link);
+    transaction->began = transaction->owner ? transaction->began : vm_clock(vm);
     transaction->owner = link;
     if (table.length)
         PUSH(vm->heap, transaction->changed, str_copy(vm->heap, table));
@@ -128,6 +139,17 @@ bool link_finish(Vm *vm, Link *link, TransactionStep step) {
         return true;
     *transaction = (Transaction){0};
     return vm->backend->transact(vm->backend, link->database, step) || link_blame(vm, link);
+}
+
+bool links_roll_back(Vm *vm, uint64_t since) {
+    const Transactions *transactions = vm_state(vm, &link_class, sizeof(Transactions));
+    for (size_t i = 0; i < transactions->all.count; i++) {
+        const Transaction *transaction = transactions->all.items[i];
+        if (transaction->owner && transaction->began >= since &&
+            !link_finish(vm, transaction->owner, TRANSACTION_ROLLBACK))
+            return false;
+    }
+    return true;
 }
 
 bool link_close(Vm *vm, Link *link) {

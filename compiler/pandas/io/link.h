@@ -55,6 +55,8 @@ const char *sql_type_spelling(Vm *vm, Value *type);
 bool link_will_change(Vm *vm, Link *link, Str table);
 // Commits or rolls back.
 bool link_finish(Vm *vm, Link *link, TransactionStep step);
+// Rolls back the transactions that began at or after this time on the heap's clock.
+bool links_roll_back(Vm *vm, uint64_t since);
 // Rolls back what was not committed, with a warning.
 bool link_close(Vm *vm, Link *link);
 // Turns the runtime's error, which is SQLAlchemy's, into the library's own. Returns false.

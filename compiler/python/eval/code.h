@@ -127,5 +127,6 @@ typedef struct Code {
     struct Liveness *liveness; // worked out when it is first needed
 } Code;
 
-// NULL after a syntax error.
-Code *compile_module(Vm *vm, struct ModuleValue *module, const SourceFile *file);
+// `root` is what `size` bytes of source parse as. With `gives_value`, the code returns the value of its last
+// statement, if that is an expression. NULL after a syntax error.
+Code *compile_module(Vm *vm, struct ModuleValue *module, const Node *root, size_t size, bool gives_value);

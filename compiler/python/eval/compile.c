@@ -183,16 +183,26 @@ void compile_function(Scope *scope, const Node *node) {
     emit(scope, node, DO_FUNCTION, (int)scope->code->nested.count - 1);
 }
 
-Code *compile_module(Vm *vm, ModuleValue *module, const SourceFile *file) {
+// The statements but the last, and then that one's value.
+static void compile_block_value(Scope *scope, const Node *block) {
+    Node others = *block;
+    const Node *last = others.items.items[--others.items.count];
+    scope_declare(scope, block);
+    compile_statement(scope, &others);
+    compile_expression(scope, last->value);
+}
+
+Code *compile_module(Vm *vm, ModuleValue *module, const Node *root, size_t size, bool gives_value) {
     Arena *arena = &vm->context->arena;
-    const Node *root = syntax_parse(vm->context, arena, file);
-    if (!root)
-        return NULL;
     Code *code = NEW(vm->heap, Code);
     *code = (Code){STR("<module>"), STR("<module>"), .module = module};
-    size_t budget = file->text.length * INSTRUCTIONS_PER_BYTE + SPARE_INSTRUCTIONS;
+    size_t budget = size * INSTRUCTIONS_PER_BYTE + SPARE_INSTRUCTIONS;
     Scope scope = {vm, arena, NULL, NODE_BLOCK, code, .region = &outermost_region, .budget = &budget};
-    compile_block_body(&scope, root);
+    Nodes statements = root->items;
+    if (gives_value && statements.count && statements.items[statements.count - 1]->kind == NODE_EXPRESSION)
+        compile_block_value(&scope, root);
+    else
+        compile_block_body(&scope, root);
     emit(&scope, root, DO_RETURN, 0);
     return py_failed(vm) ? NULL : code;
 }

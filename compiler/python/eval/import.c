@@ -64,7 +64,8 @@ static Value *load_file(Vm *vm, Str name, const char *path, const char *director
     if (!remember(vm, module))
         return NULL;
     const SourceFile *source = path ? read_source(vm, path) : NULL;
-    if (!path || (source && module_run(vm, module, source)))
+    const Node *root = source ? syntax_parse(vm->context, &vm->context->arena, source) : NULL;
+    if (!path || module_run(vm, module, source, root))
         return &module->base;
     dict_remove(vm, vm->interpreter->modules, py_str(vm, name));
     return NULL;
@@ -73,7 +74,7 @@ static Value *load_file(Vm *vm, Str name, const char *path, const char *director
 // NULL with no error if none of the directories has it.
 static Value *search(Vm *vm, Values directories, Str name, Str last_part) {
     const char *bare_package = NULL;
-    for (size_t i = 0; i < directories.count; i++) {
+    for (size_t i = 0; !vm->backend->denies_files && i < directories.count; i++) {
         if (!py_is_str(directories.items[i]))
             continue;
         Str directory = text_of(directories.items[i]);

@@ -152,7 +152,8 @@ int module_index(Vm *vm, ModuleValue *module, Str name);
 // NULL if the module has none of this name.
 Global *module_find(Vm *vm, const ModuleValue *module, Str name);
 void module_set(Vm *vm, ModuleValue *module, Str name, Value *value);
-bool module_run(Vm *vm, ModuleValue *module, const SourceFile *file);
+// `root` is what `file` parses as; a NULL one is passed through.
+bool module_run(Vm *vm, ModuleValue *module, const SourceFile *file, const Node *root);
 // import.c. Whether a module written in C has this name, or is inside a package that has.
 bool import_is_native(const Vm *vm, Str name);
 

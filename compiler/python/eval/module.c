@@ -29,8 +29,8 @@ void module_set(Vm *vm, ModuleValue *module, Str name, Value *value) {
     module->globals.items[index].value = value;
 }
 
-bool module_run(Vm *vm, ModuleValue *module, const SourceFile *file) {
-    Code *code = compile_module(vm, module, file);
+bool module_run(Vm *vm, ModuleValue *module, const SourceFile *file, const Node *root) {
+    Code *code = root ? compile_module(vm, module, root, file->text.length, false) : NULL;
     if (!code)
         return false;
     module_set(vm, module, STR("__doc__"), code->doc);

@@ -257,7 +257,7 @@ static void run_instructions(Vm *vm, CallFrame *frame, size_t mark) {
         frame->calls_function = false;
         frame->target_is_temporary = false;
         if ((is_safe_point && !pass_safe_point(vm, mark)) ||
-            !steps[instruction->opcode](vm, frame, instruction))
+            !steps[instruction->opcode](vm, frame, instruction) || py_failed(vm))
             handle_error(vm, frame, instruction);
         is_safe_point = frame->next <= at || instruction->opcode == DO_POP;
     }

@@ -126,6 +126,8 @@ static bool load(Vm *vm, File *file, bool one_line) {
         return fail(vm->context, "io.UnsupportedOperation", "not readable");
     if (file->loaded)
         return true;
+    if (!os_may_use_files(vm))
+        return false;
     one_line &= file->kind == FILE_INPUT;
     Text raw = {vm->heap};
     char chunk[1 << 14];

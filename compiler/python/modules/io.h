@@ -18,6 +18,8 @@ const char *os_locate(Vm *vm, const char *path);
 // To be called before a file or a folder is changed, so that the frames that read it keep their values.
 bool os_will_change(Vm *vm, const char *path, FileChange change);
 Value *py_new_path(Vm *vm, const char *path);
+// False, with a refusal, if the host denies files. `os_locate` asks this itself.
+bool os_may_use_files(Vm *vm);
 // A variable of the script's environment, or NULL.
 const char *os_getenv(Vm *vm, const char *name);
 // `os.environ`.

@@ -40,13 +40,21 @@ const char *os_subject(Vm *vm, const Call *call) {
     return py_path(vm, call->self ? call->self : arg_or_none(call, "path"));
 }
 
+bool os_may_use_files(Vm *vm) {
+    return !vm->backend->denies_files || refuse(vm->context, "using files, which the host denies");
+}
+
 const char *os_locate(Vm *vm, const char *path) {
+    if (!os_may_use_files(vm))
+        return ""; // which no system call finds
     const char *directory = process(vm)->directory;
     return directory && path && *path ? path_join(vm, directory, path) : path;
 }
 
 const char *os_directory(Vm *vm) {
     char directory[PATH_MAX];
+    if (!os_may_use_files(vm))
+        return NULL;
     if (process(vm)->directory)
         return process(vm)->directory;
     if (getcwd(directory, sizeof directory))
@@ -60,7 +68,7 @@ Value *os_environment(Vm *vm) {
     if (state->environment)
         return state->environment;
     state->environment = py_dict(vm);
-    for (char **entry = environ; *entry; entry++) {
+    for (char **entry = environ; !vm->backend->denies_environment && *entry; entry++) {
         const char *equals = strchr(*entry, '=');
         if (equals)
             dict_set(vm, state->environment, py_str(vm, (Str){*entry, (size_t)(equals - *entry)}),

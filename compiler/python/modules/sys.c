@@ -6,7 +6,8 @@
 #include "compiler/script.h"
 
 static Value *arguments(Vm *vm, const Call *call) {
-    Value **list = vm_state(vm, call->method, sizeof(Value *));
+    (void)call;
+    Value **list = vm_state(vm, vm->script, sizeof(Value *));
     if (!*list) {
         *list = py_list(vm, VALUES(py_cstr(vm, vm->script->file->name)));
         for (size_t i = 0; i < vm->script->argument_count; i++)
