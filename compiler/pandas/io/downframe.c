@@ -99,7 +99,7 @@ static const Method downframe_members[] = {
     {0},
 };
 
-const Module downframe_module = {"downframe", TABLES(downframe_members)};
+const Module own_extras_module = {"downframe", TABLES(downframe_members)};
 
 typedef struct SqlContext {
     Value base;
