@@ -126,7 +126,7 @@ static Value *has_only(Vm *vm, const Call *call) {
     static const char *const members[] = {
         [TEXT_IS_ALPHA] = "\\pL",           [TEXT_IS_DECIMAL] = "\\p{Nd}",
         [TEXT_IS_DIGIT] = "\\p{Nd}\\p{No}", [TEXT_IS_NUMERIC] = "\\pN",
-        [TEXT_IS_ALNUM] = "\\pL\\pN",       [TEXT_IS_SPACE] = WHITE_SPACE,
+        [TEXT_IS_ALNUM] = "\\pL\\pN",       [TEXT_IS_SPACE] = (WHITE_SPACE),
         [TEXT_IS_ASCII] = "[:ascii:]",      [TEXT_IS_PRINTABLE] = "\\pL\\pM\\pN\\pP\\pS ",
     };
     const Subject *subject = subject_of(call);

@@ -12,7 +12,7 @@ Col text_python_method(Vm *vm, const Frame *frame, Col col, Str name, const Argu
 // `value[key]` for text or lists, where `key` is an integer, a Scalar or a slice of them. Missing where a
 // position is out of range.
 Col text_subscript(Vm *vm, Col col, Value *key);
-// `format(value, spec)`, for booleans, numbers and text.
+// `format(value, source)`, for booleans, numbers and text.
 Col text_format(Vm *vm, const Frame *frame, Col col, Str source);
 
 typedef enum Anchoring {
