@@ -24,3 +24,25 @@ print(marks.T.dot(marks))
 weights = pd.DataFrame({"a": [1.0, 2.0], "b": [0.5, -1.0]}, index=["product_id", "quantity"])
 print((marks @ weights).head(), marks.quantity.dot(marks), marks.head(3).dot(weights.to_numpy()))
 print(weights.to_numpy() @ weights.to_numpy(), np.array([1, 2]) @ weights.to_numpy())
+
+# %% unstack_keeps_the_order_of_its_levels
+print(orders.value_counts(["status", "channel"]).unstack(fill_value=0))
+sizes = orders.groupby(["status", "channel"], sort=False, dropna=False).size()
+print(sizes.unstack(), sizes.unstack(0), sizes.sort_index().unstack())
+print(orders.groupby(["status", "channel"], dropna=False).size().unstack())
+print(orders[["quantity", "price", "id"]].iloc[[5, 1, 3]].stack().unstack())
+print(orders[["quantity", "price"]].iloc[[5, 1]].unstack().unstack())
+print(pd.concat({"z": orders.price.iloc[:2], "a": orders.price.iloc[1:3]}).unstack(0))
+print(orders.groupby("status", sort=False).channel.value_counts().unstack())
+
+# %% unstack_takes_labels_as_they_appear_once_some_are_gone
+sizes = orders.groupby(["status", "quantity"]).size()
+print(sizes[sizes.index.get_level_values(1) != 2].sort_values(kind="stable").unstack())
+print(sizes[sizes > 1].sort_values(kind="stable").unstack())
+print(orders.set_index(["channel", "id"]).price.dropna().iloc[[7, 3, 0, 12]].unstack(0))
+
+# %% rows_keep_the_name_of_their_labels
+print(pd.crosstab(orders.status, orders.channel).apply(lambda row: row / row.sum(), axis=1))
+
+# %% searching_unsorted_values refused
+print(orders.price.searchsorted(100))

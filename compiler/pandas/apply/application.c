@@ -133,9 +133,13 @@ static Frame *result_frame(Vm *vm, const Application *application, const Results
     if (!results->have_spread)
         return frame_series(vm, application->frame, col_labelled(cols.items[0], NULL));
     Frame *table = frame_with(vm, application->frame, &frame_class, cols);
-    table->column_levels = NO_VALUES;
-    for (size_t i = 0; i < cols.count; i++)
+    bool are_own_labels = application->call && cols.count == application->frame->columns.count;
+    for (size_t i = 0; i < cols.count; i++) {
         table->columns.items[i].label = results->labels.items[i];
+        are_own_labels = are_own_labels && labels_equal(vm, results->labels.items[i],
+                                                        application->frame->columns.items[i].label);
+    }
+    table->column_levels = are_own_labels ? application->frame->column_levels : NO_VALUES;
     if (!(results->labels_differ || results->are_ragged) || !application->call)
         return table;
     Values labels = frame_labels(vm, table);

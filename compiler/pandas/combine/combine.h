@@ -11,10 +11,15 @@ Frame *frames_concat(Vm *vm, Frames frames);
 Frame *frames_beside(Vm *vm, Frames frames, Alignment how);
 // Puts a new outermost level on the labels of the columns. `name` names the level.
 Frame *frame_under_label(Vm *vm, const Frame *frame, Value *label, Value *name);
+
+typedef enum LabelOrder {
+    LABELS_SORTED,
+    LABELS_AS_THEY_APPEAR,
+    LABELS_AS_MADE, // as each Level has them; but as they appear, if some are no longer in use
+} LabelOrder;
+
 // Moves these index levels to the columns. `fill` is for combinations that no row has, and may be NULL.
-Frame *frame_unstack(Vm *vm, const Frame *frame, Values levels, Value *fill);
-// The same, with the labels of each level in the order in which they first appear.
-Frame *frame_unstack_unsorted(Vm *vm, const Frame *frame, Values levels, Value *fill);
+Frame *frame_unstack(Vm *vm, const Frame *frame, Values levels, Value *fill, LabelOrder order);
 // `count` copies of each row, next to each other. `*copy` numbers them from 0.
 Frame *frame_repeated(Vm *vm, const Frame *frame, size_t count, const Expr **copy);
 // The one of `cols` that `choice` numbers, in their common dtype.

@@ -300,6 +300,8 @@ static Frame *concat_as_called(Vm *vm, Frames frames, Values keys, const Call *c
     Values names = arg(call, "names") ? arg_list(call, "names") : NO_VALUES;
     for (size_t i = 0; result && keys.count && i < names.count && i < result->index.count; i++)
         result->index.items[i].label = names.items[i];
+    for (size_t i = 0; result && keys.count && i < result->index.count; i++)
+        frame_make_level(vm, result, i, i > 0);
     if (result && renumbers)
         frame_renumber(vm, result);
     if (result && arg_bool(call, "sort") && is_dataframe(&result->base))

@@ -137,6 +137,8 @@ static Frame *stacked(Vm *vm, const Frame *frame, const bool *is_stacked, const 
         else
             PUSH(vm->heap, result->column_levels, names.items[level]);
     }
+    for (size_t i = frame->index.count > 1 ? frame->index.count : 0; i < result->index.count; i++)
+        frame_make_level(vm, result, i, i >= frame->index.count && names.count > 1);
     for (size_t i = 0; i < columns.count; i++) {
         Col col = cols_choose(vm, (Cols){grid + i * rows.count, rows.count}, *copy);
         Values parts = items_of(columns.items[i]);
@@ -177,7 +179,8 @@ static Value *stack(Vm *vm, const Call *call) {
 static Value *unstack(Vm *vm, const Call *call) {
     const Frame *frame = self_frame(call);
     if (frame->index.count > 1)
-        return frame_result(vm, frame_unstack(vm, frame, arg_list(call, "level"), arg(call, "fill_value")));
+        return frame_result(
+            vm, frame_unstack(vm, frame, arg_list(call, "level"), arg(call, "fill_value"), LABELS_AS_MADE));
     if (!is_dataframe(call->self))
         return py_raise(vm, "ValueError", "index must be a MultiIndex to unstack");
     size_t depth = frame_column_level_names(vm, frame).count;

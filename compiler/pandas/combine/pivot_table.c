@@ -56,12 +56,12 @@ static Frame *spread(Vm *vm, const Pivot *pivot, const Frame *long_form) {
     for (size_t i = 0; i < pivot->columns.count; i++)
         PUSH(vm->heap, levels, py_int(vm, (int64_t)i - (int64_t)pivot->columns.count));
     if (pivot->unsorted)
-        return frame_unstack_unsorted(vm, long_form, levels, pivot->fill);
+        return frame_unstack(vm, long_form, levels, pivot->fill, LABELS_AS_THEY_APPEAR);
     // Sorting before unstacking keeps the order of categories, which labels alone do not have.
     Frame *sorted = frame_sort(
         vm, with_columns_sorted(vm, pivot, long_form),
         order_by(vm, (Cols){long_form->index.items + long_form->index.count - levels.count, levels.count}));
-    return frame_unstack(vm, sorted, levels, pivot->fill);
+    return frame_unstack(vm, sorted, levels, pivot->fill, LABELS_SORTED);
 }
 
 // "All", and "" at the other `count - 1` levels.

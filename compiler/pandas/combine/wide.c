@@ -11,23 +11,75 @@ static const Expr *has_label(Vm *vm, Cols levels, Value *label) {
     return ir_all(vm->ir, matches);
 }
 
-// One level's labels are sorted, with a missing one first. Those of several come as they first appear.
-static bool unstacked_labels(Vm *vm, const Frame *frame, Cols levels, bool sorts, Values *labels) {
+static const Expr *count_labels(Vm *vm, const Rel *rows, const Expr *labels) {
+    return REDUCE(vm, frame_new(vm, rows, (Order){0}), COUNT_DISTINCT, labels);
+}
+
+// True if the graph alone shows it.
+static bool has_every_label(const Frame *frame, const Level *level) {
+    return frame->rows == level->rows ||
+           (frame->rows->kind == REL_GROUP && frame->rows->inputs.items[0] == level->rows);
+}
+
+static bool puts_missing_first(Col level) {
+    return !level.dtype.level || !level.dtype.level->holds_missing;
+}
+
+// The rows in which a level's labels first appear in the order that they are to have. NULL if that is sorted.
+static const Frame *precedence_of(Vm *vm, const Frame *frame, Col col, LabelOrder order) {
+    const Level *level = col.dtype.level;
+    bool lacks_some = false;
+    if (order == LABELS_AS_MADE && level && !has_every_label(frame, level))
+        ask_bool(vm,
+                 IR(vm->ir, LESS, count_labels(vm, frame->rows, col.expr),
+                    count_labels(vm, level->rows, level->labels)),
+                 &lacks_some);
+    if (order == LABELS_AS_THEY_APPEAR || lacks_some)
+        return frame_series(vm, frame, col);
+    if (order == LABELS_SORTED || !level || level->order.count == 0)
+        return NULL;
+    return frame_series(vm, frame_new(vm, level->rows, level->order), col_with(col, level->labels));
+}
+
+// Sorts `sought` by where each label first appears in the Series, with a missing one first if it `is_lifted`.
+static void order_by_precedence(Vm *vm, Order *order, const Frame *series, Col sought, bool is_lifted) {
+    Frame *distinct = frame_group(vm, series, series->columns);
+    if (!distinct)
+        return;
+    Col first =
+        col_of(ir_aggregate(vm->ir, distinct->rows, (Fold){FOLD_MIN, EXPRS(frame_position(vm, series))}));
+    first = frame_lookup(vm, distinct, distinct->index, first, COLS(sought), (Complaint){0});
+    const Expr *key = is_lifted && puts_missing_first(sought)
+                          ? ir_only_if(vm->ir, ir_is_known(vm->ir, sought.expr), first.expr)
+                          : first.expr;
+    PUSH(vm->heap, *order, (SortKey){key, .missing_first = true});
+}
+
+// One level's labels have its own order, with a missing one first. Those of several come as they first
+// appear.
+static bool unstacked_labels(Vm *vm, const Frame *frame, Cols levels, LabelOrder order, Values *labels) {
     if (!frame_distinct_labels(vm, frame, levels, true, labels))
         return false;
-    if (levels.count == 1 && sorts) {
-        for (size_t i = labels->count; i-- > 1 && value_is_missing(labels->items[i]);) {
+    const Frame *precedence = levels.count == 1 ? precedence_of(vm, frame, levels.items[0], order) : NULL;
+    if (levels.count == 1 && !precedence) {
+        bool is_lifted = order != LABELS_AS_MADE || puts_missing_first(levels.items[0]);
+        for (size_t i = labels->count; is_lifted && i-- > 1 && value_is_missing(labels->items[i]);) {
             Value *missing = labels->items[i];
             labels->items[i] = labels->items[i - 1];
             labels->items[i - 1] = missing;
         }
-        return true;
+        return !py_failed(vm);
     }
     Frame *distinct = frame_group(vm, frame, levels);
-    const Expr *first =
-        ir_aggregate(vm->ir, distinct->rows, (Fold){FOLD_MIN, EXPRS(frame_position(vm, frame))});
-    distinct = frame_sort(vm, distinct, order_by(vm, COLS(col_of(first))));
-    return frame_label_values(vm, distinct, distinct->index, FETCH_ANSWER, labels);
+    Order keys = {0};
+    if (precedence)
+        order_by_precedence(vm, &keys, precedence, distinct->index.items[0], order == LABELS_AS_MADE);
+    else
+        PUSH(vm->heap, keys,
+             (SortKey){
+                 ir_aggregate(vm->ir, distinct->rows, (Fold){FOLD_MIN, EXPRS(frame_position(vm, frame))})});
+    distinct = frame_sort(vm, distinct, keys);
+    return distinct && frame_label_values(vm, distinct, distinct->index, FETCH_COLUMNS, labels);
 }
 
 static Col unstacked_cell(Vm *vm, const Frame *groups, Col col, const Expr *matches, Value *fill) {
@@ -51,21 +103,25 @@ static bool check_unique_index(Vm *vm, const Frame *frame) {
            context_hint(vm->context, "pivot_table aggregates them");
 }
 
-// The order of `groups`, whose keys are the `levels` of `frame`, by where each level's labels first appear.
-static Order order_of_appearance(Vm *vm, const Frame *frame, Cols levels, const Frame *groups) {
-    Order order = {0};
-    for (size_t i = 0; i < levels.count; i++) {
-        Frame *distinct = frame_group(vm, frame, COLS(levels.items[i]));
-        Col first =
-            col_of(ir_aggregate(vm->ir, distinct->rows, (Fold){FOLD_MIN, EXPRS(frame_position(vm, frame))}));
-        first =
-            frame_lookup(vm, distinct, distinct->index, first, COLS(groups->index.items[i]), (Complaint){0});
-        PUSH(vm->heap, order, (SortKey){first.expr});
+// A row for each combination of the levels that stay.
+static Frame *unstacked_rows(Vm *vm, const Frame *frame, Cols kept, LabelOrder order) {
+    Frame *groups = frame_group(vm, frame, kept);
+    Order keys = {0};
+    for (size_t i = 0; groups && i < kept.count; i++) {
+        const Frame *precedence = precedence_of(vm, frame, kept.items[i], order);
+        SortKey sorted = groups->order.items[i];
+        sorted.missing_first = order != LABELS_AS_MADE || puts_missing_first(kept.items[i]);
+        if (precedence)
+            order_by_precedence(vm, &keys, precedence, groups->index.items[i], order == LABELS_AS_MADE);
+        else
+            PUSH(vm->heap, keys, sorted);
     }
-    return order;
+    if (groups)
+        groups->order = keys;
+    return py_failed(vm) ? NULL : groups;
 }
 
-static Frame *unstacked(Vm *vm, const Frame *frame, Values levels, Value *fill, bool sorts) {
+Frame *frame_unstack(Vm *vm, const Frame *frame, Values levels, Value *fill, LabelOrder order) {
     Ir *ir = vm->ir;
     if (!frame)
         return NULL;
@@ -86,13 +142,11 @@ static Frame *unstacked(Vm *vm, const Frame *frame, Values levels, Value *fill, 
     Values labels = {0};
     if (kept.count == 0)
         refuse(vm->context, "unstacking every level");
-    if (!check_unique_index(vm, frame) || !unstacked_labels(vm, frame, moved, sorts, &labels))
+    if (!check_unique_index(vm, frame) || !unstacked_labels(vm, frame, moved, order, &labels))
         return NULL;
-    Frame *result = frame_group(vm, frame, kept);
-    for (size_t i = 0; i < result->order.count; i++)
-        result->order.items[i].missing_first = true;
-    if (!sorts)
-        result = frame_sort(vm, result, order_of_appearance(vm, frame, kept, result));
+    Frame *result = unstacked_rows(vm, frame, kept, order);
+    if (!result)
+        return NULL;
     const Expr *size = ir_aggregate(ir, result->rows, (Fold){FOLD_COUNT_ROWS});
     const Expr *has_gap = fill ? ir_bool(ir, false) : IR(ir, LESS, size, ir_int(ir, (int64_t)labels.count));
     bool is_table = is_dataframe(&frame->base);
@@ -112,14 +166,6 @@ static Frame *unstacked(Vm *vm, const Frame *frame, Values levels, Value *fill, 
     for (size_t i = 0; i < moved.count; i++)
         PUSH(vm->heap, result->column_levels, col_label(vm, moved.items[i]));
     return py_failed(vm) ? NULL : result;
-}
-
-Frame *frame_unstack(Vm *vm, const Frame *frame, Values levels, Value *fill) {
-    return unstacked(vm, frame, levels, fill, true);
-}
-
-Frame *frame_unstack_unsorted(Vm *vm, const Frame *frame, Values levels, Value *fill) {
-    return unstacked(vm, frame, levels, fill, false);
 }
 
 static Value *pivot(Vm *vm, const Call *call) {
@@ -143,7 +189,7 @@ static Value *pivot(Vm *vm, const Call *call) {
         frame = as_frame(frame_get_item(vm, &frame->base, values));
     if (frame && values)
         cols_unify(vm, frame->columns);
-    return frame_result(vm, frame_unstack(vm, frame, levels, NULL));
+    return frame_result(vm, frame_unstack(vm, frame, levels, NULL, LABELS_SORTED));
 }
 
 // The cells of a column. Those of literal rows stay symbolic.

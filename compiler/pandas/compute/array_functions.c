@@ -392,12 +392,29 @@ static Value *digitize(Vm *vm, const Call *call) {
     return climb(vm, arg_or_none(call, "bins"), arg_or_none(call, "x"), arg_bool(call, "right"));
 }
 
+// NumPy bisects whatever it is given, so its answer for values that are out of order cannot be had by
+// counting.
+static Value *checked_as_sorted(Vm *vm, Value *values) {
+    Ir *ir = vm->ir;
+    const Frame *frame = as_frame(values);
+    if (!frame || frame_is_table(frame))
+        return values;
+    Col col = frame->columns.items[0];
+    const Expr *value = col_sort_value(vm, col);
+    const Expr *next = frame_window(vm, frame, (Fold){FOLD_LAG, EXPRS(value, ir_int(ir, -1))});
+    const Expr *is_misplaced = IR(ir, COALESCE, IR(ir, GREATER, value, next), ir_is_known(ir, next));
+    Complaint complaint = {NULL, "searchsorted of values that are not sorted, with missing ones last"};
+    col.expr = frame_check(vm, frame, col.expr, ir_only_if(ir, is_misplaced, ir_bool(ir, true)), complaint);
+    return frame_result(vm, frame_like(vm, frame, col));
+}
+
 static Value *searchsorted(Vm *vm, const Call *call) {
     Value *sought = arg_or_none(call, arg_exists(call, "v") ? "v" : "value");
     bool is_left = arg_is(call, "side", "left");
     if (!value_is_scalar(sought) || py_varies(sought) || !as_frame(subject(call)))
         return climb(vm, subject(call), sought, is_left);
-    Value *passed = py_binary(vm, is_left ? PY_LESS : PY_LESS_EQUAL, subject(call), sought);
+    Value *passed =
+        py_binary(vm, is_left ? PY_LESS : PY_LESS_EQUAL, checked_as_sorted(vm, subject(call)), sought);
     return py_call_method(vm, passed, "sum", NO_VALUES);
 }
 

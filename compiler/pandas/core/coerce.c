@@ -156,6 +156,7 @@ static Dtype common_dtype(Vm *vm, Dtype a, Dtype b) {
         return (Dtype){DT_OBJECT};
     a.masked |= b.masked;
     a.tags |= b.tags;
+    a.level = a.level == b.level ? a.level : NULL;
     a.doubt = doubt_either(vm, a.doubt, b.doubt);
     if (a.kind != DT_PERIOD)
         a.unit = time_finer_unit(a.unit, b.unit);

@@ -31,6 +31,14 @@ typedef struct Doubt {
     const struct Doubt *earlier[2];
 } Doubt;
 
+// The labels that a level of a MultiIndex had when it was made, which decide how `unstack` orders them.
+typedef struct Level {
+    const Rel *rows;
+    const Expr *labels;
+    Order order;        // in which they first appear; empty if they are sorted
+    bool holds_missing; // as a label like any other, where it would otherwise come first
+} Level;
+
 typedef struct Dtype {
     DtypeKind kind;
     uint8_t bits; // of a narrow integer or float; 0 for 64
@@ -41,6 +49,7 @@ typedef struct Dtype {
     const char *zone; // of a datetime; NULL if naive
     struct Categories *categories;
     const Doubt *doubt;
+    const Level *level; // may be NULL, for sorted labels that are all in use
 } Dtype;
 
 typedef struct Categories {
@@ -82,7 +91,8 @@ bool dtype_is_time(Dtype dtype);
 Col col_of(const Expr *expr);
 // Keeps the label and the dtype.
 Col col_with(Col like, const Expr *expr);
-// Text that is held as objects becomes `str`, as where pandas looks at the values again.
+// As where pandas looks at the values again: text that is held as objects becomes `str`, and a level's
+// labels are forgotten.
 Col col_reinferred(Col col);
 // Keeps the label, and takes the dtype of the IR type.
 Col col_computed(Col like, const Expr *expr);

@@ -84,6 +84,7 @@ Col col_with(Col like, const Expr *expr) {
 Col col_reinferred(Col col) {
     if (col.dtype.kind == DT_STR)
         col.dtype.tags = 0;
+    col.dtype.level = NULL;
     return col;
 }
 

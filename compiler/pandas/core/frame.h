@@ -127,6 +127,8 @@ Frame *frame_by_column(Vm *vm, const Frame *frame, Cols cells);
 const Expr *frame_position(Vm *vm, const Frame *frame);
 // Gives a copy the default index.
 void frame_renumber(Vm *vm, Frame *frame);
+// Notes on a copy that its index level number `level` is made here, with its labels sorted or as they appear.
+void frame_make_level(Vm *vm, Frame *frame, size_t level, bool are_sorted);
 bool frame_has_default_index(Vm *vm, const Frame *frame);
 // True if the graph alone shows that no two rows share their `keys`.
 bool keys_are_known_unique(Vm *vm, const Rel *rows, Exprs keys);

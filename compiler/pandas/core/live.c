@@ -19,6 +19,10 @@ static void add_query(Census *census, const Rel *rows, const Expr *column) {
 static void add_dtype(Census *census, Dtype dtype) {
     if (dtype.categories && dtype.categories->rows)
         add_query(census, dtype.categories->rows, dtype.categories->source);
+    if (dtype.level)
+        add_query(census, dtype.level->rows, dtype.level->labels);
+    for (size_t i = 0; dtype.level && i < dtype.level->order.count; i++)
+        add_query(census, dtype.level->rows, dtype.level->order.items[i].value);
     VECTOR(const Doubt *) waiting = {0};
     if (dtype.doubt)
         PUSH(census->arena, waiting, dtype.doubt);

@@ -25,6 +25,13 @@ void frame_renumber(Vm *vm, Frame *frame) {
     PUSH(vm->heap, frame->index, col_of(frame_position(vm, frame)));
 }
 
+void frame_make_level(Vm *vm, Frame *frame, size_t level, bool are_sorted) {
+    Col *col = &frame->index.items[level];
+    Level made = {frame->rows, col->expr, are_sorted ? (Order){0} : frame->order};
+    col->dtype.level =
+        frame->grouping || frame->index.count < 2 ? NULL : arena_copy(vm->heap, &made, sizeof made);
+}
+
 bool frame_has_default_index(Vm *vm, const Frame *frame) {
     return frame->index.count == 1 && frame->index.items[0].expr == frame_position(vm, frame);
 }

@@ -29,6 +29,15 @@ SortKey first_appearance(Vm *vm, const Frame *frame, const Rel *group) {
                      key.descending};
 }
 
+void groupby_make_levels(Vm *vm, const GroupBy *by, Frame *groups) {
+    for (size_t i = 0; groups && !groups->grouping && by->keys.count > 1 && i < by->keys.count; i++) {
+        Level level = {by->source->rows, by->keys.items[i].expr, .holds_missing = by->options.keeps_missing};
+        if (by->options.unsorted)
+            level.order = by->source->order;
+        groups->index.items[i].dtype.level = arena_copy(vm->heap, &level, sizeof level);
+    }
+}
+
 Frame *groupby_observed(Vm *vm, const GroupBy *by) {
     Frame *included = frame_filter(vm, by->source, groupby_includes(vm, by));
     Frame *groups = frame_group(vm, included, by->keys);
@@ -36,6 +45,7 @@ Frame *groupby_observed(Vm *vm, const GroupBy *by) {
         groups->order = (Order){0};
         PUSH(vm->heap, groups->order, first_appearance(vm, included, groups->rows));
     }
+    groupby_make_levels(vm, by, groups);
     return groups;
 }
 

@@ -84,8 +84,15 @@ static Value *value_counts(Vm *vm, const Call *call) {
         return NULL;
     // Groups are counted as the rows of a table are, even those of a Series.
     const Frame *counts = frame_value_counts(vm, call, frame_with(vm, each, &frame_class, cols), cols);
-    return flat_result(vm, by,
-                       by->options.unsorted ? groupby_label(vm, by, counts) : groupby_stack(vm, by, counts));
+    if (!by->options.unsorted)
+        return flat_result(vm, by, groupby_stack(vm, by, counts));
+    Frame *labelled = groupby_label(vm, by, counts);
+    GroupBy by_both = *by;
+    by_both.keys.capacity = 0;
+    for (size_t i = 0; i < cols.count; i++)
+        PUSH(vm->heap, by_both.keys, cols.items[i]);
+    groupby_make_levels(vm, &by_both, labelled);
+    return flat_result(vm, by, labelled);
 }
 
 static Value *unique(Vm *vm, const Call *call) {

@@ -40,6 +40,8 @@ Frame *groupby_partition(Vm *vm, const GroupBy *by, const Frame *frame);
 Frame *groupby_collapse(Vm *vm, const GroupBy *by, const Class *cls, Cols reduced);
 // The same without the groups that have no rows.
 Frame *groupby_observed(Vm *vm, const GroupBy *by);
+// Notes on a new frame, which has an index level for each key, the labels that those levels are made with.
+void groupby_make_levels(Vm *vm, const GroupBy *by, Frame *groups);
 // Applies `as_index` to a result whose first levels are the keys.
 Value *groupby_result(Vm *vm, const GroupBy *by, Frame *result);
 // A result with a column for each of `like`'s.

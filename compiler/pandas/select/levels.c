@@ -112,8 +112,11 @@ static Value *set_index(Vm *vm, const Call *call) {
     }
     if (levels.count == 0)
         fail(vm->context, "ValueError", "Must pass non-zero number of levels");
+    size_t kept = arg_bool(call, "append") && frame->index.count > 1 ? frame->index.count : 0;
     frame->index = levels;
     frame->freq = NULL;
+    for (size_t i = kept; i < levels.count; i++)
+        frame_make_level(vm, frame, i, true);
     if (arg_bool(call, "verify_integrity") &&
         !frame_check_unique_labels(vm, frame, "Index has duplicate keys"))
         return NULL;

@@ -80,8 +80,17 @@ static Value *sort_index(Vm *vm, const Call *call) {
         if (!is_used[i])
             PUSH(vm->heap, keys, rows->index.items[i]);
     }
-    return of_columns ? with_columns_sorted(vm, frame, rows, keys, &index_class, call)
-                      : frame_result(vm, sorted_by(vm, frame, keys, &index_class, call));
+    if (of_columns)
+        return with_columns_sorted(vm, frame, rows, keys, &index_class, call);
+    Frame *sorted = sorted_by(vm, frame, keys, &index_class, call);
+    for (size_t i = 0; sorted && i < sorted->index.count; i++) {
+        const Level *level = sorted->index.items[i].dtype.level;
+        if (level)
+            sorted->index.items[i].dtype.level = arena_copy(
+                vm->heap, &(Level){level->rows, level->labels, .holds_missing = level->holds_missing},
+                sizeof *level);
+    }
+    return frame_result(vm, sorted);
 }
 
 static Value *extremes(Vm *vm, const Call *call) {

@@ -3,10 +3,15 @@
 #include "compiler/pandas/text/accessor.h"
 
 // Python's title case and Arrow's differ for these wherever they stand, and for "ß" at the start of a word.
-#define UNUSUAL_LETTERS                                                                                                                                                                                    \
-    "ªºİŉǄ-ǌǰ-ǳʰ-ʸˀˁˠ-ˤͺΐΣΰևა-ჿᴬ-ᵪᵸᶛ-ᶿẖ-ẚὐὒὔὖᾀ-ᾯᾲ-ᾴᾶᾷᾼῂ-ῄῆῇῌῒΐῖῗῢ-ῤῦῧῲ-ῴῶῷῼⁱⁿₐ-ₜⱼⱽꚜꚝꝰꟲ-" \
-    "ꟴꟸꟹꭜ-"                                                                                                                                                                                        \
-    "ꭟꭩﬀ-ﬗ"                                                                                                                                                                                        \
+#define UNUSUAL_LETTERS                                                                                      \
+    "\\x{aa}\\x{ba}\\x{130}\\x{149}\\x{1c4}-\\x{1cc}\\x{1f0}-\\x{1f3}\\x{2b0}-\\x{2b8}"                      \
+    "\\x{2c0}\\x{2c1}\\x{2e0}-\\x{2e4}\\x{37a}\\x{390}\\x{3a3}\\x{3b0}\\x{587}\\x{10d0}-\\x{10ff}"           \
+    "\\x{1d2c}-\\x{1d6a}\\x{1d78}\\x{1d9b}-\\x{1dbf}\\x{1e96}-\\x{1e9a}\\x{1f50}\\x{1f52}"                   \
+    "\\x{1f54}\\x{1f56}\\x{1f80}-\\x{1faf}\\x{1fb2}-\\x{1fb4}\\x{1fb6}\\x{1fb7}\\x{1fbc}"                    \
+    "\\x{1fc2}-\\x{1fc4}\\x{1fc6}\\x{1fc7}\\x{1fcc}\\x{1fd2}\\x{1fd3}\\x{1fd6}\\x{1fd7}"                     \
+    "\\x{1fe2}-\\x{1fe4}\\x{1fe6}\\x{1fe7}\\x{1ff2}-\\x{1ff4}\\x{1ff6}\\x{1ff7}\\x{1ffc}"                    \
+    "\\x{2071}\\x{207f}\\x{2090}-\\x{209c}\\x{2c7c}\\x{2c7d}\\x{a69c}\\x{a69d}\\x{a770}"                     \
+    "\\x{a7f2}-\\x{a7f4}\\x{a7f8}\\x{a7f9}\\x{ab5c}-\\x{ab5f}\\x{ab69}\\x{fb00}-\\x{fb17}"                   \
     "\\x{10780}-\\x{107ba}\\x{1e030}-\\x{1e06d}\\x{1f130}-\\x{1f189}"
 
 enum {
