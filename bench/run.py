@@ -20,7 +20,7 @@ from pathlib import Path
 import history
 from make_data import dataset, load
 from proxy import counting_proxy
-from targets import ParquetFile, Table
+from targets import File, Table
 
 HERE = Path(__file__).resolve().parent
 # For each file of tables, its workloads, with the table that each writes and that table's key.
@@ -33,13 +33,14 @@ TABLES_WRITTEN = {
     },
 }
 FILES_READ = {"tickets": ["tickets.csv", "tickets.parquet"], "trips": ["trips"]}
+ORDER_JOBS = ["groups", "join", "sort", "text", "dates", "windows", "export"]
 OURS = "downframe"
 
 
 @dataclass
 class Contest:
     title: str
-    target: Table | ParquetFile
+    target: Table | File
     commands: dict[str, list[str]]  # downframe's is first
     slow_commands: dict[str, list[str]] = field(default_factory=dict)
 
@@ -50,7 +51,7 @@ class Run:
     peak_bytes: int
 
 
-def run(name: str, command: list[str], url: str) -> Run:
+def run(command: list[str], url: str) -> Run:
     # GNU time measures the peak, as a child of this process would inherit Python's own.
     started = time.perf_counter()
     done = subprocess.run(
@@ -59,7 +60,7 @@ def run(name: str, command: list[str], url: str) -> Run:
     elapsed = time.perf_counter() - started
     if done.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
-    seconds = elapsed if name == OURS else float(done.stdout.split()[-2])
+    seconds = float(done.stdout.split()[-2]) if command[0] == sys.executable else elapsed
     return Run(seconds, int(done.stderr.split()[-1]) * 1024)
 
 
@@ -68,7 +69,7 @@ def check_results(contest: Contest) -> dict[str, Run]:
     runs = {}
     for name, command in (contest.commands | contest.slow_commands).items():
         contest.target.settle()
-        runs[name] = run(name, command, contest.target.url)
+        runs[name] = run(command, contest.target.url)
         if name == OURS:
             contest.target.keep()
         elif difference := contest.target.difference():
@@ -76,10 +77,10 @@ def check_results(contest: Contest) -> dict[str, Run]:
     return runs
 
 
-def bytes_crossing(name: str, command: list[str], url: str) -> int:
+def bytes_crossing(command: list[str], url: str) -> int:
     """A run of its own, so that the proxy slows no timed one."""
     with counting_proxy(url) as (proxied, sizes):
-        run(name, command, proxied)
+        run(command, proxied)
     return sum(sizes)
 
 
@@ -90,7 +91,7 @@ def hold(contest: Contest, rounds: int) -> None:
     for _ in range(rounds):
         for name, command in contest.commands.items():
             contest.target.settle()
-            runs[name].append(run(name, command, url))
+            runs[name].append(run(command, url))
     runs |= {name: [first[name]] for name in contest.slow_commands}
 
     print(f"\n{contest.title}: results equal; medians of {rounds} runs")
@@ -102,7 +103,7 @@ def hold(contest: Contest, rounds: int) -> None:
         spread = f"{min(seconds):.2f}-{max(seconds):.2f}" if len(seconds) > 1 else "one run"
         peak = max(each.peak_bytes for each in its_runs) / 1e6
         is_counted = url.startswith("postgresql") and name in contest.commands
-        wire = f"{bytes_crossing(name, contest.commands[name], url):,}" if is_counted else "-"
+        wire = f"{bytes_crossing(contest.commands[name], url):,}" if is_counted else "-"
         print(f"  {name:10}{median:9.3f}{spread:>16}{ours / median:16.2f}{peak:10.0f}{wire:>15}", flush=True)
 
 
@@ -138,20 +139,33 @@ def database_contests(args: argparse.Namespace, folder: Path) -> Iterator[Contes
 
 
 def file_contests(args: argparse.Namespace, folder: Path) -> Iterator[Contest]:
-    target = ParquetFile(folder / "result.parquet")
+    target = File(folder / "result.parquet")
     for name in args.workloads:
         for source in FILES_READ.get(name, []):
             paths = [str(dataset(source, args.scale)), str(target.path)]
+            script = str(HERE / "workloads" / f"{name}.py")
             commands = {
-                OURS: [args.binary, "run", str(HERE / "workloads" / f"{name}.py"), *paths],
+                OURS: [args.binary, "run", script, *paths],
+                "1 thread": [args.binary, "run", "--threads", "1", script, *paths],
                 "DuckDB": peer("files_duckdb", name, *paths),
                 "Polars": peer("files_polars", name, *paths),
             }
-            yield Contest(f"{name} from {source}", target, commands)
+            slow = {} if args.quick else {"pandas": peer("plain_pandas", script, *paths)}
+            yield Contest(f"{name} from {source}", target, commands, slow)
+
+
+def order_contests(args: argparse.Namespace, folder: Path) -> Iterator[Contest]:
+    script = str(HERE / "workloads" / "orders.py")
+    for job in ORDER_JOBS if "orders" in args.workloads else []:
+        target = File(folder / ("result.csv" if job == "export" else "result.parquet"))
+        arguments = [job, str(dataset("orders", args.scale)), str(target.path)]
+        commands = {OURS: [args.binary, "run", script, *arguments], "Polars": peer("orders_polars", *arguments)}
+        slow = {} if args.quick else {"pandas": peer("plain_pandas", script, *arguments)}
+        yield Contest(f"orders: {job}", target, commands, slow)
 
 
 def main() -> None:
-    known = [*TABLES_WRITTEN["loans"], *TABLES_WRITTEN["shop"], *FILES_READ, "history"]
+    known = [*TABLES_WRITTEN["loans"], *TABLES_WRITTEN["shop"], *FILES_READ, "orders", "history"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument(
         "workloads",
@@ -161,7 +175,10 @@ def main() -> None:
         help=f"of {', '.join(known)} (default: the first two)",
     )
     parser.add_argument(
-        "--scale", type=float, default=1, help="1 is 0.5 million loans, 5 of sales and events, 3 of tickets, 6 of trips"
+        "--scale",
+        type=float,
+        default=1,
+        help="1 is 0.5 million loans, 5 of sales and events, 3 of tickets and orders, 6 of trips",
     )
     parser.add_argument("--runs", type=int, default=5, help="at least 5")
     parser.add_argument("--engine", choices=["duckdb", "postgres"], help="default: both")
@@ -173,7 +190,7 @@ def main() -> None:
 
     print(f"scale {args.scale:g}, {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory() as folder:
-        for contests in (database_contests, file_contests):
+        for contests in (database_contests, file_contests, order_contests):
             for contest in contests(args, Path(folder)):
                 hold(contest, args.runs)
         if "history" in args.workloads:

@@ -62,7 +62,9 @@ class Table:
 
 
 @dataclass
-class ParquetFile:
+class File:
+    """Parquet, or CSV if its name says so."""
+
     path: Path
     url: str = ""
 
@@ -74,9 +76,10 @@ class ParquetFile:
 
     def difference(self) -> str | None:
         """How the file differs from the one that was kept. Peers choose their own integer widths."""
-        kept = pd.read_parquet(self.path.with_stem("kept"))
+        read = pd.read_csv if self.path.suffix == ".csv" else pd.read_parquet
+        kept = read(self.path.with_stem("kept"))
         try:
-            pd.testing.assert_frame_equal(kept, pd.read_parquet(self.path), check_dtype=False, rtol=TOLERANCE, atol=0)
+            pd.testing.assert_frame_equal(kept, read(self.path), check_dtype=False, rtol=TOLERANCE, atol=0)
         except AssertionError as error:
             return str(error)
         return None

@@ -24,6 +24,7 @@ def replace_table(frame: pd.DataFrame, name: str, con: duckdb.DuckDBPyConnection
     con.close()
 
 
+del sys.argv[0]
 url = os.environ["DB_URL"]
 os.environ["DB_URL"] = url.replace("postgresql://", "postgresql+psycopg://")
 with ExitStack() as patches:
@@ -33,5 +34,5 @@ with ExitStack() as patches:
         patches.enter_context(mock.patch("pandas.read_sql", read_table))
         patches.enter_context(mock.patch("pandas.DataFrame.to_sql", replace_table))
     started = time.perf_counter()
-    runpy.run_path(sys.argv[1], run_name="__main__")
+    runpy.run_path(sys.argv[0], run_name="__main__")
 print(f"{time.perf_counter() - started:.3f} s")
