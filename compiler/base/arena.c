@@ -3,10 +3,13 @@
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     FIRST_BLOCK_SIZE = 4 * 1024,
-    LARGEST_BLOCK_SIZE = 256 * 1024
+    LARGEST_BLOCK_SIZE = 256 * 1024,
+    HUGE_BLOCK_SIZE = 4 * 1024 * 1024,
 };
 
 typedef struct ArenaBlock {
@@ -45,6 +48,16 @@ _Noreturn void arena_exhausted(Arena *arena) {
     longjmp(*arena->landing->target, 1);
 }
 
+// Large blocks are hash tables and whole columns. In small pages, their first touch and each far reach into
+// them cost several times as much. The advice covers whole pages, so that `realloc` can still remap the
+// block.
+static void ask_for_huge_pages(ArenaBlock *block) {
+    if (block->size < HUGE_BLOCK_SIZE)
+        return;
+    size_t lead = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    (void)madvise((char *)block - lead, lead + sizeof *block + block->size, MADV_HUGEPAGE);
+}
+
 static ArenaBlock *new_block(Arena *arena, size_t size, ArenaBlock *older) {
     ArenaBlock *block = calloc(1, sizeof *block + size);
     if (!block)
@@ -52,6 +65,7 @@ static ArenaBlock *new_block(Arena *arena, size_t size, ArenaBlock *older) {
     block->older = older;
     block->size = size;
     arena->size += size;
+    ask_for_huge_pages(block);
     return block;
 }
 
@@ -123,6 +137,7 @@ void *arena_resize(Arena *arena, void *bytes, size_t used, size_t size) {
     arena->size = arena->size - block->size + size;
     block->size = size;
     *link = block;
+    ask_for_huge_pages(block);
     return block->bytes;
 }
 

@@ -60,10 +60,31 @@ Civil calendar_civil(int64_t micros) {
     };
 }
 
+// Appends two numbers of two digits, each after the separator.
+static void add_pairs(Text *out, char separator, unsigned first, unsigned second) {
+    const char pairs[] = {separator, (char)('0' + first / 10),  (char)('0' + first % 10),
+                          separator, (char)('0' + second / 10), (char)('0' + second % 10)};
+    text_add_str(out, (Str){pairs, sizeof pairs});
+}
+
+void calendar_add_date(Text *out, Civil civil) {
+    if (civil.year < 0)
+        text_printf(out, "%04d", civil.year);
+    else
+        number_add_digits(out, (uint64_t)civil.year, 4);
+    add_pairs(out, '-', (unsigned)civil.month, (unsigned)civil.day);
+}
+
+void calendar_add_clock(Text *out, Civil civil) {
+    number_add_digits(out, (uint64_t)civil.hour, 2);
+    add_pairs(out, ':', (unsigned)civil.minute, (unsigned)civil.second);
+}
+
 void calendar_add_timestamp(Text *out, int64_t micros) {
     Civil civil = calendar_civil(micros);
-    text_printf(out, "%04d-%02d-%02d %02d:%02d:%02d", civil.year, civil.month, civil.day, civil.hour,
-                civil.minute, civil.second);
+    calendar_add_date(out, civil);
+    text_add_byte(out, ' ');
+    calendar_add_clock(out, civil);
     if (civil.microsecond)
         text_printf(out, ".%06d", civil.microsecond);
 }

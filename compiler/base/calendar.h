@@ -25,5 +25,8 @@ int64_t calendar_days(int year, int month, int day);
 int calendar_weekday(int64_t days);
 int64_t calendar_micros(Civil civil);
 Civil calendar_civil(int64_t micros);
+// Append "2024-02-29", and "13:05:00".
+void calendar_add_date(Text *out, Civil civil);
+void calendar_add_clock(Text *out, Civil civil);
 // Appends "2024-02-29 13:05:00", and six more digits if there is a fraction of a second.
 void calendar_add_timestamp(Text *out, int64_t micros);

@@ -8,9 +8,28 @@
 #include <string.h>
 
 enum {
+    LONGEST_INTEGER = 20,
     MOST_DIGITS = 17,
     LONGEST_NUMBER = 1200 // more than any double's exact expansion
 };
+
+void number_add_digits(Text *out, uint64_t number, size_t width) {
+    char digits[2 * LONGEST_INTEGER] = {0};
+    size_t start = LONGEST_INTEGER;
+    do {
+        digits[--start] = (char)('0' + number % 10);
+        number /= 10;
+    } while (number || LONGEST_INTEGER - start < width);
+    // A copy of a fixed size needs no call.
+    memcpy(text_room(out, LONGEST_INTEGER), digits + start, LONGEST_INTEGER);
+    out->length += LONGEST_INTEGER - start;
+}
+
+void number_add_int(Text *out, int64_t number) {
+    if (number < 0)
+        text_add_byte(out, '-');
+    number_add_digits(out, number < 0 ? -(uint64_t)number : (uint64_t)number, 1);
+}
 
 // Fills `digits` with the shortest that identify a finite `magnitude`, and returns the first one's
 // power of ten.
@@ -68,7 +87,26 @@ static int shortest_digits_exactly(double magnitude, char digits[MOST_DIGITS + 1
     return length - 1 - places;
 }
 
+// Prices and the like. No two numerals of up to 15 digits read as the same double, so one that does is the
+// shortest.
+static bool add_short_float(Text *out, double value) {
+    double magnitude = fabs(value);
+    int64_t scaled = magnitude < 1e11 ? (int64_t)rint(magnitude * 1e4) : -1;
+    if ((double)scaled / 1e4 != magnitude)
+        return false;
+    if (signbit(value))
+        text_add_byte(out, '-');
+    number_add_digits(out, (uint64_t)scaled / 10000, 1);
+    text_add_byte(out, '.');
+    uint64_t fraction = (uint64_t)scaled % 10000;
+    number_add_digits(out, fraction, 4);
+    out->length -= (fraction % 10 == 0) + (fraction % 100 == 0) + (fraction % 1000 == 0);
+    return true;
+}
+
 void number_add_float(Text *out, double value) {
+    if (add_short_float(out, value))
+        return;
     if (!isfinite(value)) {
         text_add(out, isnan(value) ? "nan" : value < 0 ? "-inf" : "inf");
         return;

@@ -4,6 +4,9 @@
 
 #include "compiler/base/text.h"
 
+// Appends at least `width` digits, up to 20. These two are many times faster than `printf`.
+void number_add_digits(Text *out, uint64_t number, size_t width);
+void number_add_int(Text *out, int64_t number);
 // Appends Python's `repr`: the shortest digits that read back as `value`.
 void number_add_float(Text *out, double value);
 // As `int(text)` and `float(text)`: blanks around, a sign, underscores between digits, and for floats

@@ -1,6 +1,7 @@
 #include "compiler/base/text.h"
 
 #include <ctype.h>
+#include <endian.h>
 #include <stdio.h>
 #include <string.h>
 #include <unicode/utf8.h>
@@ -14,10 +15,6 @@ Str str_copy(Arena *arena, Str str) {
     if (str.length)
         memcpy(bytes, str.bytes, str.length);
     return (Str){bytes, str.length};
-}
-
-Str str_slice(Str str, size_t start, size_t end) {
-    return start < end ? (Str){str.bytes + start, end - start} : STR("");
 }
 
 bool str_equal(Str a, Str b) {
@@ -68,7 +65,8 @@ size_t utf8_length(Str str) {
 }
 
 size_t utf8_offset(Str str, size_t index) {
-    for (size_t i = 0; i < str.length; i++) {
+    size_t end = index < str.length ? str.length : 0;
+    for (size_t i = 0; i < end; i++) {
         if (!U8_IS_TRAIL(str.bytes[i]) && index-- == 0)
             return i;
     }
@@ -84,42 +82,38 @@ int32_t utf8_next(Str str, size_t *offset) {
     return code_point;
 }
 
+// Steps over whole words of ASCII, and then to the next byte that is not.
+static size_t skip_ascii(Str str, size_t offset) {
+    for (uint64_t word = 0; offset + sizeof word <= str.length; offset += sizeof word) {
+        memcpy(&word, str.bytes + offset, sizeof word);
+        uint64_t high = le64toh(word) & UINT64_C(0x8080808080808080);
+        if (high)
+            return offset + (size_t)__builtin_ctzll(high) / 8;
+    }
+    return offset;
+}
+
 bool utf8_is_valid(Str str) {
-    for (size_t offset = 0; offset < str.length;) {
+    for (size_t offset = skip_ascii(str, 0); offset < str.length; offset = skip_ascii(str, offset)) {
         if (utf8_next(str, &offset) < 0)
             return false;
     }
     return true;
 }
 
-// Returns room for `count` more bytes and the NUL after them.
-static char *text_room(Text *text, size_t count) {
+void text_grow(Text *text, size_t count) {
     if (count > SIZE_MAX / 4)
         arena_exhausted(text->arena);
-    if (text->length + count >= text->capacity) {
-        size_t capacity = text->length * 2 + count + 32;
-        char *grown = arena_alloc(text->arena, capacity);
-        if (text->length)
-            memcpy(grown, text->bytes, text->length);
-        text->bytes = grown;
-        text->capacity = capacity;
-    }
-    return text->bytes + text->length;
-}
-
-void text_add_str(Text *text, Str str) {
-    if (str.length)
-        memcpy(text_room(text, str.length), str.bytes, str.length);
-    text->length += str.length;
+    size_t capacity = text->length * 2 + count + 32;
+    char *grown = arena_alloc(text->arena, capacity);
+    if (text->length)
+        memcpy(grown, text->bytes, text->length);
+    text->bytes = grown;
+    text->capacity = capacity;
 }
 
 void text_add(Text *text, const char *terminated) {
     text_add_str(text, str_of(terminated));
-}
-
-void text_add_byte(Text *text, char byte) {
-    *text_room(text, 1) = byte;
-    text->length++;
 }
 
 void text_add_rune(Text *text, int32_t code_point) {

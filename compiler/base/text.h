@@ -4,6 +4,7 @@
 #include "compiler/base/arena.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
@@ -20,7 +21,11 @@ typedef struct Str {
 Str str_of(const char *terminated);
 // The copy ends in NUL.
 Str str_copy(Arena *arena, Str str);
-Str str_slice(Str str, size_t start, size_t end);
+
+static inline Str str_slice(Str str, size_t start, size_t end) {
+    return start < end ? (Str){str.bytes + start, end - start} : STR("");
+}
+
 bool str_equal(Str a, Str b);
 bool str_is(Str str, const char *terminated);
 // Orders by byte, which in UTF-8 is by code point.
@@ -46,9 +51,27 @@ typedef struct Text {
     size_t capacity;
 } Text;
 
+void text_grow(Text *text, size_t count);
+
+// Returns room for `count` more bytes and the NUL after them. The caller adds to `length` what it uses.
+static inline char *text_room(Text *text, size_t count) {
+    if (count >= text->capacity - text->length || !text->capacity)
+        text_grow(text, count);
+    return text->bytes + text->length;
+}
+
+static inline void text_add_str(Text *text, Str str) {
+    if (str.length)
+        memcpy(text_room(text, str.length), str.bytes, str.length);
+    text->length += str.length;
+}
+
+static inline void text_add_byte(Text *text, char byte) {
+    *text_room(text, 1) = byte;
+    text->length++;
+}
+
 void text_add(Text *text, const char *terminated);
-void text_add_str(Text *text, Str str);
-void text_add_byte(Text *text, char byte);
 void text_add_rune(Text *text, int32_t code_point);
 void text_repeat(Text *text, char byte, size_t count);
 void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -137,8 +137,7 @@ void column_append(Arena *arena, Column *column, Datum datum) {
     column->length++;
 }
 
-// Appends rows `start` up to `end` of `more`.
-static void append_range(Arena *arena, Column *column, const Column *more, size_t start, size_t end) {
+void column_append_range(Arena *arena, Column *column, const Column *more, size_t start, size_t end) {
     if (more->type == TYPE_NULL) {
         for (size_t i = start; i < end; i++)
             column_append(arena, column, datum_missing(column->type));
@@ -157,7 +156,7 @@ static void append_range(Arena *arena, Column *column, const Column *more, size_
         if (!type_is_list(column->type))
             put_bytes(arena, column, last > first ? (Str){more->bytes + first, last - first} : STR(""));
         else if (last > first)
-            append_range(arena, column->elements, more->elements, first, last);
+            column_append_range(arena, column->elements, more->elements, first, last);
         int64_t shift = column->offsets[row] - (int64_t)first;
         for (size_t i = 1; i <= count; i++)
             column->offsets[row + i] = more->offsets[start + i] + shift;
@@ -169,7 +168,7 @@ static void append_range(Arena *arena, Column *column, const Column *more, size_
 }
 
 void column_append_all(Arena *arena, Column *column, const Column *more) {
-    append_range(arena, column, more, 0, more->length);
+    column_append_range(arena, column, more, 0, more->length);
 }
 
 Column column_copy(Arena *arena, const Column *column) {

@@ -39,6 +39,8 @@ bool column_has_missing(const Column *column);
 Datum column_get(Arena *arena, const Column *column, size_t row);
 // Start a column as `(Column){type}`. `datum` is of that type, or missing.
 void column_append(Arena *arena, Column *column, Datum datum);
+// Appends rows `start` up to `end` of `more`.
+void column_append_range(Arena *arena, Column *column, const Column *more, size_t start, size_t end);
 void column_append_all(Arena *arena, Column *column, const Column *more);
 Column column_copy(Arena *arena, const Column *column);
 // Whether every pair of cells is `datum_identical`.

@@ -6,7 +6,6 @@
 #include "compiler/base/number.h"
 #include "compiler/ir/decimal.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -181,7 +180,7 @@ void datum_print(Text *out, Datum datum) {
         break;
     case TYPE_INT:
     case TYPE_POSITION:
-        text_printf(out, "%" PRId64, datum.integer);
+        number_add_int(out, datum.integer);
         break;
     case TYPE_FLOAT:
         number_add_float(out, datum.real);

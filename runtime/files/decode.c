@@ -1,6 +1,6 @@
 #include "runtime/files/decode.h"
 
-#include "runtime/files/word.h"
+#include "runtime/local/word.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -9,6 +9,10 @@
 #include <stdio.h>
 #include <string.h>
 
+// Rows that keep their order are written by one thread. If that were not the statement's own, the latter
+// would spin while it waited.
+#define SETTINGS "SET threads = 1; SET autoinstall_known_extensions = false; SET TimeZone = 'UTC'"
+
 enum {
     QUEUE_LENGTH = 64
 };
@@ -160,9 +164,7 @@ static bool connect_rows(Channel *channel) {
     duckdb_table_function_set_function(function, next_rows);
     duckdb_state state = duckdb_register_table_function(channel->link, function);
     duckdb_destroy_table_function(&function);
-    return state == DuckDBSuccess &&
-           duckdb_query(channel->link, "SET autoinstall_known_extensions = false; SET TimeZone = 'UTC'",
-                        NULL) == DuckDBSuccess;
+    return state == DuckDBSuccess && duckdb_query(channel->link, SETTINGS, NULL) == DuckDBSuccess;
 }
 
 static void *run_statement(void *argument) {

@@ -1,6 +1,6 @@
 #include "runtime/files/scanner.h"
 
-#include "runtime/files/word.h"
+#include "runtime/local/word.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#define EACH_BYTE_ONE UINT64_C(0x0101010101010101)
-
 Layout layout_of(Type type) {
     switch (type) {
     case TYPE_NULL:
@@ -62,8 +60,8 @@ uint8_t *cells_present(Arena *arena, const Column *column) {
     const uint8_t *validity = column->validity;
     for (size_t i = 0; i < size; i++) {
         // Copies the byte eight times, keeps another bit of each copy, and carries that to the copy's top.
-        uint64_t bits = (validity ? validity[i] : UINT8_MAX) * EACH_BYTE_ONE & UINT64_C(0x8040201008040201);
-        uint64_t word = htole64((bits + 0x7f * EACH_BYTE_ONE) >> 7 & EACH_BYTE_ONE);
+        uint64_t bits = (validity ? validity[i] : UINT8_MAX) * EACH_BYTE(1) & UINT64_C(0x8040201008040201);
+        uint64_t word = htole64((bits + EACH_BYTE(0x7f)) >> 7 & EACH_BYTE(1));
         memcpy(present + i * sizeof word, &word, sizeof word);
     }
     return present;
@@ -212,26 +210,33 @@ Column cells_gather(Arena *arena, const Column *column, const size_t *rows, size
     return out;
 }
 
+Column cells_of_operand(Arena *arena, const Operand *operand, size_t count) {
+    const Column *column = &operand->column;
+    if (column->length == count)
+        return *column;
+    if (!column_is_missing(column, 0) || type_is_list(column->type))
+        return cells_gather(arena, column, NEW_ARRAY(arena, size_t, count), count);
+    Column out = cells_new(arena, column->type, count);
+    out.validity = arena_alloc(arena, (count + 7) / 8);
+    return out;
+}
+
 Column cells_choose(Arena *arena, Type type, const Operand *const *operands, const size_t *choices,
                     size_t count) {
     Layout layout = layout_of(type);
-    bool appends = layout == LAYOUT_TEXT || layout == LAYOUT_LIST;
-    Column out = appends ? (Column){type} : cells_new(arena, type, count);
+    Column out = cells_with_room(arena, type, count);
     for (size_t i = 0; i < count; i++) {
         const Operand *chosen = choices[i] == NO_ROW ? NULL : operands[choices[i]];
-        bool missing = !chosen || operand_is_missing(chosen, i);
-        if (appends)
-            column_append(arena, &out,
-                          missing ? datum_missing(type)
-                                  : column_get(arena, &chosen->column, i & chosen->mask));
-        else if (missing)
-            cells_set_missing(arena, &out, i);
+        if (!chosen || operand_is_missing(chosen, i))
+            cells_push(arena, &out, datum_missing(out.type));
+        else if (layout == LAYOUT_TEXT)
+            cells_push_text(arena, &out, column_text(&chosen->column, i & chosen->mask));
+        else if (layout == LAYOUT_LIST)
+            column_append(arena, &out, column_get(arena, &chosen->column, i & chosen->mask));
         else if (layout == LAYOUT_BOOLEAN)
-            out.booleans[i] = chosen->column.booleans[i & chosen->mask];
-        else if (layout == LAYOUT_REAL)
-            out.reals[i] = chosen->column.reals[i & chosen->mask];
+            out.booleans[out.length++] = chosen->column.booleans[i & chosen->mask];
         else
-            out.integers[i] = chosen->column.integers[i & chosen->mask];
+            memcpy(&out.integers[out.length++], &chosen->column.integers[i & chosen->mask], sizeof(int64_t));
     }
     return out;
 }

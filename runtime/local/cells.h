@@ -2,9 +2,7 @@
 #pragma once
 
 #include "compiler/ir/table.h"
-
-#include <endian.h>
-#include <string.h>
+#include "runtime/local/word.h"
 
 // In a list of rows, stands for a missing cell.
 #define NO_ROW SIZE_MAX
@@ -42,13 +40,6 @@ typedef enum Layout {
 
 Layout layout_of(Type type);
 
-// Eight bytes, of which the first is the lowest.
-static inline uint64_t load_word(const char *bytes) {
-    uint64_t word = 0;
-    memcpy(&word, bytes, sizeof word);
-    return le64toh(word);
-}
-
 // A column, or a constant that stands for one. Row `i` is cell `i & mask`.
 typedef struct Operand {
     Column column;
@@ -72,21 +63,44 @@ Column cells_new(Arena *arena, Type type, size_t length);
 // An empty column to which `count` cells can be pushed.
 Column cells_with_room(Arena *arena, Type type, size_t count);
 
-// As `column_append`, but quicker for a number. The column must have room.
-static inline void cells_push(Arena *arena, Column *column, Datum value) {
-    bool is_word = column->type == TYPE_INT || column->type == TYPE_FLOAT || column->type == TYPE_TIMESTAMP;
-    if (value.missing || !is_word) {
-        column_append(arena, column, value);
+// These two are as `column_append`, but quicker. The column must have room.
+static inline void cells_push_text(Arena *arena, Column *column, Str text) {
+    size_t used = (size_t)column->offsets[column->length];
+    if (used + text.length >= column->bytes_capacity) {
+        column_append(arena, column, (Datum){.type = column->type, .text = text});
         return;
     }
-    size_t row = column->length++;
-    memcpy(&column->integers[row], &value.integer, sizeof value.integer);
+    if (text.length)
+        memcpy(column->bytes + used, text.bytes, text.length);
+    column->offsets[++column->length] = (int64_t)(used + text.length);
+}
+
+static inline void cells_push(Arena *arena, Column *column, Datum value) {
+    Type type = value.missing ? TYPE_NULL : column->type;
+    if (type == TYPE_INT || type == TYPE_FLOAT || type == TYPE_TIMESTAMP)
+        memcpy(&column->integers[column->length++], &value.integer, sizeof value.integer);
+    else if (type == TYPE_TEXT)
+        cells_push_text(arena, column, value.text);
+    else if (type == TYPE_BOOL)
+        column->booleans[column->length++] = value.boolean;
+    else
+        column_append(arena, column, value);
 }
 
 // Gives `column` a validity bitmap of its own, if it has none, and returns it.
 uint8_t *cells_validity(Arena *arena, Column *column);
 // For each cell, 1 if it is present and 0 if it is missing.
 uint8_t *cells_present(Arena *arena, const Column *column);
+// The first missing cell from `row` on. If there is none, it gives the length or more.
+static inline size_t cells_next_missing(const Column *column, size_t row) {
+    for (; column->validity && row < column->length; row += 8 - row % 8) {
+        unsigned absent = (uint8_t)~column->validity[row / 8] >> row % 8;
+        if (absent)
+            return row + (size_t)__builtin_ctz(absent);
+    }
+    return column->length;
+}
+
 // The caller sees to it that the cell's value is zero.
 void cells_set_missing(Arena *arena, Column *column, size_t row);
 // Cell `i` of the result is cell `rows[i]` of `column`, or missing for NO_ROW. Here and below, NULL for
@@ -94,6 +108,8 @@ void cells_set_missing(Arena *arena, Column *column, size_t row);
 Column cells_gather(Arena *arena, const Column *column, const size_t *rows, size_t count);
 // Appends such cells to a column that started as `(Column){type}`. What it held before may move.
 void cells_append(Arena *arena, Column *column, const Column *more, const size_t *rows, size_t count);
+// The operand's column, or its constant `count` times.
+Column cells_of_operand(Arena *arena, const Operand *operand, size_t count);
 // Row `i` of the result is that of `operands[choices[i]]`, or missing for NO_ROW.
 Column cells_choose(Arena *arena, Type type, const Operand *const *operands, const size_t *choices,
                     size_t count);

@@ -25,10 +25,6 @@ Datum kernel_constant(const KernelCall *call, size_t operand) {
     return column_get(call->arena, &call->operands[operand]->column, 0);
 }
 
-Datum kernel_text(KernelCall *call) {
-    return (Datum){.type = call->expr->type, .text = text_str(&call->text)};
-}
-
 void kernel_set_missing(KernelCall *call, size_t row) {
     cells_set_missing(call->arena, &call->result.column, row);
 }
@@ -76,9 +72,8 @@ static void clear_missing(Arena *arena, Column *column) {
         if (isnan(column->reals[i]))
             cells_set_missing(arena, column, i);
     }
-    for (size_t i = 0; column->validity && i < column->length; i++) {
-        if (!column_is_missing(column, i))
-            continue;
+    for (size_t i = cells_next_missing(column, 0); i < column->length;
+         i = cells_next_missing(column, i + 1)) {
         if (column->type == TYPE_BOOL)
             column->booleans[i] = 0;
         else if (column->type == TYPE_FLOAT)
@@ -96,23 +91,42 @@ static void run_fill(const Kernel *kernel, KernelCall *call) {
     clear_missing(call->arena, &call->result.column);
 }
 
+// As `column_get`, but quicker for text.
+static inline void load_argument(Arena *arena, const Column *column, size_t row, Datum *argument) {
+    if (column->type == TYPE_TEXT) {
+        argument->missing = column_is_missing(column, row);
+        argument->text = column_text(column, row);
+    } else {
+        *argument = column_get(arena, column, row);
+    }
+}
+
 static void run_rows(RowFunction *function, KernelCall *call) {
     bool strict = op_info(call->expr->op)->flags & STRICT;
     Datum *args = NEW_ARRAY(call->arena, Datum, call->count);
-    call->result.column = cells_with_room(call->arena, call->expr->type, call->length);
+    bool lacks_constant = false;
+    size_t varying = 0; // the operands from here on are constants
+    for (size_t i = 0; i < call->count; i++) {
+        args[i] = kernel_constant(call, i);
+        varying = call->operands[i]->mask ? i + 1 : varying;
+        lacks_constant |= !call->operands[i]->mask && args[i].missing;
+    }
+    Column out = cells_with_room(call->arena, call->expr->type, call->length);
     call->text = (Text){call->arena};
     for (size_t row = 0; row < call->length; row++) {
-        bool missing = false;
-        for (size_t i = 0; i < call->count; i++) {
-            if (row <= call->operands[i]->mask)
-                args[i] = column_get(call->arena, &call->operands[i]->column, row);
-            missing |= strict && args[i].missing;
+        bool missing = lacks_constant;
+        for (size_t i = 0; i < varying; i++) {
+            load_argument(call->arena, &call->operands[i]->column, row & call->operands[i]->mask, &args[i]);
+            missing |= args[i].missing;
         }
         call->row = row;
         call->text.length = 0;
-        Datum value = missing ? datum_missing(call->expr->type) : function(call, args);
-        cells_push(call->arena, &call->result.column, value);
+        if (strict && missing)
+            column_append(call->arena, &out, datum_missing(out.type));
+        else
+            cells_push(call->arena, &out, function(call, args));
     }
+    call->result.column = out;
 }
 
 void kernel_run(const Kernel *kernel, KernelCall *call) {

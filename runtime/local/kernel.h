@@ -48,6 +48,9 @@ typedef struct Kernel {
     void (*prepare)(KernelCall *call);
     // Whether a row needs that operand. If this is NULL, all rows need all operands.
     bool (*reaches)(const KernelCall *call, size_t operand, size_t row);
+    // The operand to compute after the one that is `done`, or their count. No row reaches those between,
+    // which become missing constants. If this is NULL, none is skipped.
+    size_t (*next)(const KernelCall *call, size_t done);
 } Kernel;
 
 extern const Kernel logic_kernels[OP_COUNT];
@@ -65,7 +68,10 @@ void kernel_run(const Kernel *kernel, KernelCall *call);
 // An operand's value in the first row, which for a constant is its only one. Its text lasts for the batch.
 Datum kernel_constant(const KernelCall *call, size_t operand);
 // What a `row` function has built in `call->text`, as its result.
-Datum kernel_text(KernelCall *call);
+static inline Datum kernel_text(const KernelCall *call) {
+    return (Datum){.type = call->expr->type, .text = {call->text.bytes, call->text.length}};
+}
+
 // The result of a `row` function whose row cannot be computed.
 Datum kernel_fail(KernelCall *call, const Fault *fault);
 // For `fill` functions. A row that is missing already gets no fault.

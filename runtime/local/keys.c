@@ -59,8 +59,8 @@ static void pack_numbers(Packing out, Column column) {
 static uint64_t hash_long_text(Str text) {
     uint64_t hash = text.length;
     for (size_t at = 0; at + 8 < text.length; at += 8)
-        hash = hash_mix(hash, load_word(text.bytes + at));
-    return hash_mix(hash, load_word(text.bytes + text.length - 8));
+        hash = hash_mix(hash, word_load(text.bytes + at));
+    return hash_mix(hash, word_load(text.bytes + text.length - 8));
 }
 
 // Up to fifteen bytes, then zeroes, and last the length.
@@ -87,8 +87,8 @@ static void pack_text(Packing out, Column column) {
         }
         uint64_t partial = (UINT64_C(1) << size % 8 * 8) - 1;
         uint64_t has_second = -(uint64_t)(size / 8);
-        words[0] = load_word(bytes) & (partial | has_second);
-        words[1] = (load_word(bytes + 8) & partial & has_second) | (uint64_t)size << 56;
+        words[0] = word_load(bytes) & (partial | has_second);
+        words[1] = (word_load(bytes + 8) & partial & has_second) | (uint64_t)size << 56;
     }
 }
 
@@ -99,14 +99,10 @@ static void pack_others(Arena *arena, Packing out, const Column *column) {
     }
 }
 
-static void pack_missing(Packing out, const uint8_t *validity) {
-    for (size_t first = 0; first < out.length; first += 8) {
-        for (unsigned absent = ~validity[first / 8] & UINT8_MAX; absent; absent &= absent - 1) {
-            size_t row = first + (size_t)__builtin_ctz(absent);
-            if (row < out.length)
-                out.words[row * out.width] = MISSING_WORD;
-        }
-    }
+static void pack_missing(Packing out, const Column *column) {
+    for (size_t row = cells_next_missing(column, 0); row < out.length;
+         row = cells_next_missing(column, row + 1))
+        out.words[row * out.width] = MISSING_WORD;
 }
 
 static bool is_plain_text(Type type) {
@@ -137,8 +133,7 @@ Keys keys_pack(Arena *arena, const Table *cells) {
         } else {
             pack_others(arena, out, column);
         }
-        if (column->validity)
-            pack_missing(out, column->validity);
+        pack_missing(out, column);
     }
     const uint64_t *word = keys.words;
     for (size_t row = 0; row < out.length; row++) {

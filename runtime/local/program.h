@@ -1,4 +1,5 @@
-// The formulas of one plan node, laid out as steps so that what they share is computed once for a batch.
+// The formulas of one plan node, laid out as steps. For each batch, what they share is computed once, and
+// what no row reaches is not computed.
 #pragma once
 
 #include "runtime/local/kernel.h"
@@ -6,9 +7,10 @@
 // Start one as `Program program = {workspace};`.
 typedef struct Program {
     Workspace *workspace;
-    VECTOR(struct Step *) steps; // parts first; constants need none
-    Map operands;                // from each formula to its value
-    Arena *arena;                // of the current batch
+    Map steps;                     // by formula
+    VECTOR(struct Step *) results; // of the formulas that were added
+    size_t round;                  // counts the batches
+    Arena *arena;                  // of the current one
     size_t length;
 } Program;
 

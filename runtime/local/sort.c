@@ -74,7 +74,7 @@ static inline uint64_t text_word(const Column *column, size_t row, size_t offset
     size_t size = rest < TEXT_STEP ? rest : TEXT_STEP;
     uint64_t bytes = 0;
     if (start + (int64_t)sizeof bytes <= column->offsets[column->length]) {
-        bytes = load_word(column->bytes + start) & ((UINT64_C(1) << 8 * size) - 1);
+        bytes = word_load(column->bytes + start) & ((UINT64_C(1) << 8 * size) - 1);
     } else {
         for (size_t i = 0; i < size; i++)
             bytes |= (uint64_t)(unsigned char)column->bytes[start + (int64_t)i] << 8 * i;

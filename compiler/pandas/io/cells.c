@@ -38,49 +38,25 @@ double float32_shortest(double value) {
     return strtod(digits, NULL);
 }
 
-// `printf` would take most of the time of a large export.
-static void add_digits(Text *out, uint64_t number, size_t width) {
-    char digits[20];
-    size_t start = sizeof(digits);
-    do {
-        digits[--start] = (char)('0' + number % 10);
-        number /= 10;
-    } while (number || sizeof(digits) - start < width);
-    text_add_str(out, (Str){digits + start, sizeof(digits) - start});
-}
-
-static void add_field(Text *out, char separator, int number, size_t width) {
-    text_add_byte(out, separator);
-    add_digits(out, (uint64_t)number, width);
-}
-
 static void add_datetime(Text *out, int64_t micros, TimeDetail detail) {
     Civil civil = calendar_civil(micros);
-    add_digits(out, (uint64_t)civil.year, 4);
-    add_field(out, '-', civil.month, 2);
-    add_field(out, '-', civil.day, 2);
+    calendar_add_date(out, civil);
     if (detail == DETAIL_DAYS)
         return;
-    add_field(out, ' ', civil.hour, 2);
-    add_field(out, ':', civil.minute, 2);
-    add_field(out, ':', civil.second, 2);
-    if (detail == DETAIL_MILLISECONDS)
-        add_field(out, '.', civil.microsecond / 1000, 3);
-    else if (detail == DETAIL_MICROSECONDS)
-        add_field(out, '.', civil.microsecond, 6);
-}
-
-static void add_integer(Text *out, int64_t number) {
-    if (number < 0)
-        text_add_byte(out, '-');
-    add_digits(out, number < 0 ? -(uint64_t)number : (uint64_t)number, 1);
+    text_add_byte(out, ' ');
+    calendar_add_clock(out, civil);
+    if (detail == DETAIL_SECONDS)
+        return;
+    bool is_fine = detail == DETAIL_MICROSECONDS;
+    text_add_byte(out, '.');
+    number_add_digits(out, (uint64_t)civil.microsecond / (is_fine ? 1 : 1000), is_fine ? 6 : 3);
 }
 
 bool cell_add_text(Vm *vm, Text *out, const Column *column, size_t row, Dtype dtype, TimeDetail detail) {
     if (dtype.kind == DT_STR) {
         text_add_str(out, column_text(column, row));
     } else if (dtype.kind == DT_INT) {
-        add_integer(out, column->integers[row]);
+        number_add_int(out, column->integers[row]);
     } else if (column->type == TYPE_BOOL) {
         text_add(out, column->booleans[row] ? "True" : "False");
     } else if (dtype.kind == DT_FLOAT) {
@@ -89,7 +65,7 @@ bool cell_add_text(Vm *vm, Text *out, const Column *column, size_t row, Dtype dt
     } else if (dtype.kind == DT_DATE || (dtype.kind == DT_DATETIME && !dtype.zone)) {
         add_datetime(out, column->integers[row], detail);
     } else if (dtype.kind == DT_TIMEDELTA && detail == DETAIL_DAYS) {
-        add_integer(out, column->integers[row] / MICROS_PER_DAY);
+        number_add_int(out, column->integers[row] / MICROS_PER_DAY);
         text_add(out, " days");
     } else {
         Value *value = value_of_datum(vm, column_get(vm->heap, column, row), dtype);

@@ -10,9 +10,20 @@ static void list_length(KernelCall *call) {
     FILL_UNARY(call, offsets, integers, offsets[i + 1] - a);
 }
 
-static Datum list_get(KernelCall *call, const Datum *args) {
-    uint64_t position = args[1].integer;
-    return position < args[0].list.count ? args[0].list.items[position] : datum_missing(call->expr->type);
+// A missing list is empty.
+static Column list_get(KernelCall *call) {
+    const Operand *lists = call->operands[0];
+    const Operand *positions = call->operands[1];
+    size_t *elements = NEW_ARRAY(call->arena, size_t, call->length);
+    for (size_t row = 0; row < call->length; row++) {
+        const int64_t *ends = &lists->column.offsets[row & lists->mask];
+        uint64_t position = positions->column.integers[row & positions->mask];
+        bool is_there = position < (uint64_t)(ends[1] - ends[0]) && !operand_is_missing(positions, row);
+        elements[row] = is_there ? (size_t)ends[0] + position : NO_ROW;
+    }
+    const Column none = {call->expr->type};
+    return cells_gather(call->arena, lists->column.elements ? lists->column.elements : &none, elements,
+                        call->length);
 }
 
 static Datum list_slice(KernelCall *call, const Datum *args) {
@@ -48,6 +59,6 @@ static Datum list_join(KernelCall *call, const Datum *args) {
 
 const Kernel list_kernels[OP_COUNT] = {
     [OP_MAKE_LIST] = {.row = make_list},     [OP_LIST_LENGTH] = {.fill = list_length},
-    [OP_LIST_GET] = {.row = list_get},       [OP_LIST_SLICE] = {.row = list_slice},
+    [OP_LIST_GET] = {.whole = list_get},     [OP_LIST_SLICE] = {.row = list_slice},
     [OP_LIST_CONCAT] = {.row = list_concat}, [OP_LIST_JOIN] = {.row = list_join},
 };

@@ -17,25 +17,40 @@ static bool connective_reaches(const KernelCall *call, size_t operand, size_t ro
     return true;
 }
 
+// Whether any of a condition's cells holds `value`, where a missing one holds false.
+static bool has_cell(const Operand *condition, bool value) {
+    return memchr(condition->column.booleans, value, condition->column.length);
+}
+
+static size_t connective_next(const KernelCall *call, size_t done) {
+    const Operand *condition = call->operands[done];
+    bool settles_all = call->expr->op == OP_OR ? !has_cell(condition, false)
+                                               : !has_cell(condition, true) && !condition->column.validity;
+    return settles_all ? call->count : done + 1;
+}
+
+// A row that no operand settles is missing if any operand is.
 static Column connective(KernelCall *call) {
-    bool is_or = call->expr->op == OP_OR;
+    uint8_t value = call->expr->op == OP_OR;
     size_t length = call->length;
-    Column out = cells_new(call->arena, TYPE_BOOL, length);
     uint8_t *settled = NEW_ARRAY(call->arena, uint8_t, length);
+    uint8_t *known = memset(arena_alloc(call->arena, length), true, length);
     for (size_t i = 0; i < call->count; i++) {
-        const Operand operand = *call->operands[i];
-        for (size_t row = 0; row < length; row++)
-            settled[row] |= operand_is_true(&operand, row) == is_or && !operand_is_missing(&operand, row);
-    }
-    for (size_t row = 0; row < length; row++)
-        out.booleans[row] = settled[row] == is_or;
-    for (size_t i = 0; i < call->count; i++) {
-        for (size_t row = 0; call->operands[i]->column.validity && row < length; row++) {
-            if (!settled[row] && operand_is_missing(call->operands[i], row)) {
-                out.booleans[row] = 0;
-                cells_set_missing(call->arena, &out, row);
-            }
+        Column operand = cells_of_operand(call->arena, call->operands[i], length);
+        const uint8_t *present = cells_present(call->arena, &operand);
+        for (size_t row = 0; row < length; row++) {
+            settled[row] |= (operand.booleans[row] == value) & present[row];
+            known[row] &= present[row];
         }
+    }
+    Column out = cells_new(call->arena, TYPE_BOOL, length);
+    for (size_t row = 0; row < length; row++) {
+        known[row] |= settled[row];
+        out.booleans[row] = (settled[row] == value) & known[row];
+    }
+    for (size_t row = 0, count = memchr(known, false, length) ? length : 0; row < count; row++) {
+        if (!known[row])
+            cells_set_missing(call->arena, &out, row);
     }
     return out;
 }
@@ -45,14 +60,32 @@ static void negation(KernelCall *call) {
 }
 
 static Column is_missing(KernelCall *call) {
-    Column out = cells_new(call->arena, TYPE_BOOL, call->length);
-    for (size_t row = 0; row < call->length; row++)
-        out.booleans[row] = operand_is_missing(call->operands[0], row);
-    return out;
+    uint8_t *cells = cells_present(call->arena, &call->operands[0]->column);
+    for (size_t row = 0, length = call->length; row < length; row++)
+        cells[row] ^= 1;
+    return (Column){TYPE_BOOL, call->length, .booleans = cells};
 }
 
 static int compare_operands(const Operand *a, const Operand *b, size_t row) {
     return cells_compare(&a->column, row & a->mask, &b->column, row & b->mask);
+}
+
+static bool is_text_match(const KernelCall *call) {
+    return call->operands[0]->column.type == TYPE_TEXT &&
+           (call->expr->op == OP_EQUAL || call->expr->op == OP_NOT_EQUAL);
+}
+
+// Most texts that differ do so in their length or their first byte.
+static void match_texts(KernelCall *call, bool wants_equal) {
+    const Operand left = *call->operands[0];
+    const Operand right = *call->operands[1];
+    uint8_t *results = call->result.column.booleans;
+    for (size_t row = 0, length = call->length; row < length; row++) {
+        Str a = column_text(&left.column, row & left.mask);
+        Str b = column_text(&right.column, row & right.mask);
+        bool may_match = a.length == b.length && (a.length == 0 || a.bytes[0] == b.bytes[0]);
+        results[row] = (may_match && str_equal(a, b)) == wants_equal;
+    }
 }
 
 // Defines the kernel `name`, which applies C's operator `relation`.
@@ -64,6 +97,8 @@ static int compare_operands(const Operand *a, const Operand *b, size_t row) {
             FILL_BINARY(call, integers, booleans, a relation b);                                             \
         } else if (layout == LAYOUT_REAL) {                                                                  \
             FILL_BINARY(call, reals, booleans, a relation b);                                                \
+        } else if (is_text_match(call)) {                                                                    \
+            match_texts(call, call->expr->op == OP_EQUAL);                                                   \
         } else {                                                                                             \
             for (size_t row = 0; row < call->length; row++) {                                                \
                 if (!column_is_missing(out, row))                                                            \
@@ -132,8 +167,27 @@ static bool case_reaches(const KernelCall *call, size_t operand, size_t row) {
     return operand == choice || (operand < choice && operand % 2 == 0);
 }
 
+static size_t case_next(const KernelCall *call, size_t done) {
+    if (done + 1 == call->count)
+        return call->count;
+    if (done % 2 == 0)
+        return has_cell(call->operands[done], true) ? done + 1 : done + 2;
+    return has_cell(call->operands[done - 1], false) ? done + 1 : call->count;
+}
+
+// The result if all rows choose one operand.
+static Column choose_only(KernelCall *call, size_t operand) {
+    return cells_of_operand(call->arena, call->operands[operand], call->length);
+}
+
 static Column first_true(KernelCall *call) {
-    return choose_each(call, case_choice);
+    size_t first = 0;
+    while (first + 1 < call->count && !has_cell(call->operands[first], true))
+        first += 2;
+    if (first + 1 == call->count)
+        return choose_only(call, first);
+    return has_cell(call->operands[first], false) ? choose_each(call, case_choice)
+                                                  : choose_only(call, first + 1);
 }
 
 static size_t coalesce_choice(const KernelCall *call, size_t row) {
@@ -147,8 +201,12 @@ static bool coalesce_reaches(const KernelCall *call, size_t operand, size_t row)
     return operand <= coalesce_choice(call, row);
 }
 
+static size_t coalesce_next(const KernelCall *call, size_t done) {
+    return call->operands[done]->column.validity ? done + 1 : call->count;
+}
+
 static Column coalesce(KernelCall *call) {
-    return choose_each(call, coalesce_choice);
+    return call->operands[0]->column.validity ? choose_each(call, coalesce_choice) : choose_only(call, 0);
 }
 
 static size_t numbered_choice(const KernelCall *call, size_t row) {
@@ -203,8 +261,8 @@ static void stop(KernelCall *call) {
 }
 
 const Kernel logic_kernels[OP_COUNT] = {
-    [OP_AND] = {.whole = connective, .reaches = connective_reaches},
-    [OP_OR] = {.whole = connective, .reaches = connective_reaches},
+    [OP_AND] = {.whole = connective, .reaches = connective_reaches, .next = connective_next},
+    [OP_OR] = {.whole = connective, .reaches = connective_reaches, .next = connective_next},
     [OP_NOT] = {.fill = negation},
     [OP_IS_MISSING] = {.whole = is_missing},
     [OP_EQUAL] = {.fill = equal},
@@ -215,8 +273,8 @@ const Kernel logic_kernels[OP_COUNT] = {
     [OP_GREATER_EQUAL] = {.fill = greater_equal},
     [OP_SAME] = {.whole = same},
     [OP_IN] = {.fill = is_member, .prepare = prepare_members},
-    [OP_CASE] = {.whole = first_true, .reaches = case_reaches},
-    [OP_COALESCE] = {.whole = coalesce, .reaches = coalesce_reaches},
+    [OP_CASE] = {.whole = first_true, .reaches = case_reaches, .next = case_next},
+    [OP_COALESCE] = {.whole = coalesce, .reaches = coalesce_reaches, .next = coalesce_next},
     [OP_CHOOSE] = {.whole = numbered, .reaches = numbered_reaches},
     [OP_LEAST] = {.whole = extreme},
     [OP_GREATEST] = {.whole = extreme},

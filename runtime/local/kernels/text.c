@@ -93,12 +93,28 @@ static int32_t arrow_upper(int32_t code_point) {
     return code_point == 0xdf ? 0x1e9e : unicode_to_upper(code_point);
 }
 
+// Makes the text the result, with the other case for the 26 letters from `first`. False unless it is ASCII.
+static bool change_ascii_case(KernelCall *call, Str text, char first) {
+    text_add_str(&call->text, text);
+    char *bytes = call->text.bytes;
+    uint8_t all = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        all |= (uint8_t)text.bytes[i];
+        bytes[i] = (char)(text.bytes[i] ^ ((uint8_t)(text.bytes[i] - first) < 26 ? 'a' ^ 'A' : 0));
+    }
+    call->text.length = all < 0x80 ? text.length : 0;
+    return all < 0x80;
+}
+
 static Datum upper(KernelCall *call, const Datum *args) {
-    return map_characters(call, args[0].text, arrow_upper);
+    Str text = args[0].text;
+    return change_ascii_case(call, text, 'a') ? kernel_text(call) : map_characters(call, text, arrow_upper);
 }
 
 static Datum lower(KernelCall *call, const Datum *args) {
-    return map_characters(call, args[0].text, unicode_to_lower);
+    Str text = args[0].text;
+    return change_ascii_case(call, text, 'A') ? kernel_text(call)
+                                              : map_characters(call, text, unicode_to_lower);
 }
 
 static int32_t swap(int32_t rune) {
@@ -122,8 +138,9 @@ static Datum title(KernelCall *call, const Datum *args) {
 }
 
 static Datum change_case_fully(KernelCall *call, const Datum *args) {
-    unicode_add_case(&call->text, args[0].text,
-                     call->expr->op == OP_FULL_UPPER ? LETTERS_UPPER : LETTERS_LOWER);
+    bool is_upper = call->expr->op == OP_FULL_UPPER;
+    if (!change_ascii_case(call, args[0].text, is_upper ? 'a' : 'A'))
+        unicode_add_case(&call->text, args[0].text, is_upper ? LETTERS_UPPER : LETTERS_LOWER);
     return kernel_text(call);
 }
 

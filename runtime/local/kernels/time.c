@@ -9,7 +9,7 @@
 
 enum {
     LAST_YEAR = 9999,
-
+    SHORTEST_MONTH = 28,
     LONGEST_STENCIL = 32,
 };
 
@@ -71,15 +71,16 @@ static Datum make_date(KernelCall *call, const Datum *args) {
     return datum_timestamp(calendar_micros(date));
 }
 
+static const char stencil_fields[] = "YmdHMS";
+
 // Where each digit stands when every number of a format has its full width, as in "2024-03-01 06:30:00".
 // Such text, which is most, is read without a search.
 typedef struct Stencil {
-    size_t length; // 0 if the format has no such stencil
-    char plain[LONGEST_STENCIL];
-    uint8_t field[LONGEST_STENCIL]; // from 1 among `stencil_fields`, or 0 for the byte in `plain`
+    size_t length;                           // 0 if the format has no such stencil
+    char plain[LONGEST_STENCIL];             // with '0' for each digit
+    char headroom[LONGEST_STENCIL];          // 127 less the most by which a byte may differ from that
+    uint8_t ends[sizeof stencil_fields - 1]; // of each field; 0 if the format lacks it
 } Stencil;
-
-static const char stencil_fields[] = "YmdHMS";
 
 static void prepare_stencil(KernelCall *call) {
     Stencil *stencil = call->state = NEW(call->workspace->arena, Stencil);
@@ -89,43 +90,68 @@ static void prepare_stencil(KernelCall *call) {
     for (size_t at = 0; timeformat_next(format, &at, &token);) {
         const char *field = strchr(stencil_fields, token.directive);
         size_t width = !token.directive ? token.text.length : token.directive == 'Y' ? 4 : 2;
-        if (!field || token.flag || length + width > LONGEST_STENCIL)
+        if (!field || token.flag || length + width > LONGEST_STENCIL ||
+            (token.directive && stencil->ends[field - stencil_fields]))
             return;
-        if (token.directive)
-            memset(stencil->field + length, (int)(field - stencil_fields) + 1, width);
-        else
-            memcpy(stencil->plain + length, token.text.bytes, width);
+        memcpy(stencil->plain + length, token.directive ? "0000" : token.text.bytes, width);
+        memset(stencil->headroom + length, token.directive ? INT8_MAX - 9 : INT8_MAX, width);
         length += width;
+        if (token.directive)
+            stencil->ends[field - stencil_fields] = (uint8_t)length;
     }
-    stencil->length = length;
+    stencil->length = stencil->ends[0] && stencil->ends[1] && stencil->ends[2] ? length : 0;
+}
+
+// Goes eight bytes at a time, and there are at least as many. One that differs too much sets its top bit.
+static bool fits_stencil(const Stencil *stencil, Str text) {
+    if (text.length != stencil->length || text.length == 0)
+        return false;
+    uint64_t excess = 0;
+    for (size_t next = 0; next < text.length; next += 8) {
+        size_t at = next + 8 < text.length ? next : text.length - 8;
+        uint64_t difference = word_load(text.bytes + at) ^ word_load(stencil->plain + at);
+        excess |= difference | (difference + word_load(stencil->headroom + at));
+    }
+    return !(excess & EACH_BYTE(0x80));
+}
+
+// The two digits before `end`, or 0 if that is 0.
+static int pair_before(Str text, size_t end) {
+    return end ? (text.bytes[end - 2] - '0') * 10 + (text.bytes[end - 1] - '0') : 0;
 }
 
 static bool read_stencil(const Stencil *stencil, Str text, int64_t *micros) {
-    if (text.length != stencil->length)
+    if (!fits_stencil(stencil, text))
         return false;
-    int fields[sizeof stencil_fields] = {0};
-    for (size_t i = 0; i < text.length; i++) {
-        unsigned digit = (unsigned char)text.bytes[i] - (unsigned)'0';
-        if (stencil->field[i] ? digit > 9 || fields[stencil->field[i]] > LAST_YEAR
-                              : text.bytes[i] != stencil->plain[i])
-            return false;
-        if (stencil->field[i])
-            fields[stencil->field[i]] = fields[stencil->field[i]] * 10 + (int)digit;
-    }
-    Civil civil = {fields[1], fields[2], fields[3], fields[4], fields[5], fields[6]};
+    const uint8_t *ends = stencil->ends;
+    Civil civil = {pair_before(text, ends[0] - 2) * 100 + pair_before(text, ends[0]),
+                   pair_before(text, ends[1]),
+                   pair_before(text, ends[2]),
+                   pair_before(text, ends[3]),
+                   pair_before(text, ends[4]),
+                   pair_before(text, ends[5])};
     if (civil.year < 1 || civil.month < 1 || civil.month > 12 || civil.day < 1 || civil.hour > 23 ||
-        civil.minute > 59 || civil.second > 59 || civil.day > calendar_days_in_month(civil.year, civil.month))
+        civil.minute > 59 || civil.second > 59 ||
+        (civil.day > SHORTEST_MONTH && civil.day > calendar_days_in_month(civil.year, civil.month)))
         return false;
     *micros = calendar_micros(civil);
     return true;
 }
 
-static Datum parse_time(KernelCall *call, const Datum *args) {
-    ParsedTime parsed;
-    if (read_stencil(call->state, args[0].text, &parsed.wall) ||
-        timeformat_parse(args[1].text, args[0].text, PANDAS_FRACTION_DIGITS, &parsed) == TIME_PARSED)
-        return datum_timestamp(parsed.wall);
-    return datum_missing(call->expr->type);
+static void parse_time(KernelCall *call) {
+    const Column texts = call->operands[0]->column;
+    Str format = kernel_constant(call, 1).text;
+    Column *out = &call->result.column;
+    for (size_t row = 0; row < call->length; row++) {
+        Str text = column_text(&texts, row);
+        ParsedTime parsed;
+        if (column_is_missing(out, row) || read_stencil(call->state, text, &out->integers[row]))
+            continue;
+        if (timeformat_parse(format, text, PANDAS_FRACTION_DIGITS, &parsed) == TIME_PARSED)
+            out->integers[row] = parsed.wall;
+        else
+            kernel_set_missing(call, row);
+    }
 }
 
 // A zone, and the stretch between two of its transitions that held the last value.
@@ -163,7 +189,7 @@ const Kernel time_kernels[OP_COUNT] = {
     [OP_MINUTE] = {.fill = minute},
     [OP_WEEKDAY] = {.fill = weekday},
     [OP_DAY_OF_YEAR] = {.fill = day_of_year},
-    [OP_PARSE_TIME] = {.row = parse_time, .prepare = prepare_stencil},
+    [OP_PARSE_TIME] = {.fill = parse_time, .prepare = prepare_stencil},
     [OP_WALL_CLOCK] = {.row = wall_clock, .prepare = prepare_clock},
     [OP_START_OF_DAY] = {.fill = start_of_day},
     [OP_MAKE_DATE] = {.row = make_date},
