@@ -52,8 +52,9 @@ typedef VECTOR(Plan *) Plans;
 // Rows that have already been computed and stored.
 typedef struct Copy {
     const Rel *rows;
-    Exprs columns;   // leaves that are bound to `rows`
-    const Rel *scan; // has a field for each
+    Exprs columns;       // leaves that are bound to `rows`
+    const Rel *scan;     // has a field for each
+    const Plan *literal; // or, if they are in memory, a PLAN_ROWS that has an output for each
 } Copy;
 
 typedef VECTOR(Copy) Copies;

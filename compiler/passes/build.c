@@ -57,8 +57,12 @@ static View *build_leaf(Planner *planner, const Instance *instance, const Source
 }
 
 static View *build_copy(Planner *planner, const Instance *instance) {
-    View *view = start(planner, PLAN_SCAN, instance, NULL);
-    view->plan->source = instance->copy->scan->source;
+    const Copy *copy = instance->copy;
+    View *view = start(planner, copy->scan ? PLAN_SCAN : PLAN_ROWS, instance, NULL);
+    if (copy->scan)
+        view->plan->source = copy->scan->source;
+    else
+        view->plan->count = copy->literal->count;
     for (size_t i = 0; i < instance->needs.count; i++)
         view_add(planner, view, instance->needs.items[i], instance->stored.items[i]);
     return view;

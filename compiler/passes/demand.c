@@ -188,7 +188,8 @@ static bool find_copy(Planner *planner, Instance *instance) {
         Map fields = {0};
         for (size_t j = 0; j < copy->columns.count; j++)
             map_put(planner->scratch, &fields, resolve_expr(planner, copy->columns.items[j]),
-                    ir_field(planner->ir, copy->scan, j));
+                    copy->scan ? ir_field(planner->ir, copy->scan, j)
+                               : copy->literal->outputs.items[j].value);
         Exprs stored = {0};
         for (size_t j = 0; j < instance->needs.count && map_get(&fields, instance->needs.items[j]); j++)
             PUSH(planner->scratch, stored, map_get(&fields, instance->needs.items[j]));

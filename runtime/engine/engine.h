@@ -36,7 +36,7 @@ typedef struct Engine {
     Database *redirection; // the host's connection that stands for every other; may be NULL
     Map answers;           // questions to the constants that answer them
     Map verified;          // the CHECKED nodes that have passed
-    Map shunned;           // questions that rode along in a statement that failed
+    Map shunned;           // questions that rode along in a statement that failed; groups too large to keep
     VECTOR(struct Shape *) shapes;
     VECTOR(struct Tally *) tallies;
     size_t tallied_values;

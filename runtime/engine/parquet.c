@@ -24,14 +24,18 @@ static bool blame_file(Context *context, const char *exception) {
     return false;
 }
 
-static bool read_metadata(Database *database, ParquetRead *read, Arena *arena) {
+static bool read_metadata(Database *database, Str list, ParquetRead *read, Source *source, Arena *arena) {
     Request request = {
-        str_of(arena_printf(arena, "SELECT decode(value) FROM parquet_kv_metadata(%s) WHERE key = 'pandas'",
-                            quote_path(arena, read->paths.items[0]))),
-        .types = (const Type[]){TYPE_TEXT}, .width = 1, .arena = arena};
+        str_of(arena_printf(
+            arena,
+            "SELECT (SELECT min(decode(value)) FROM parquet_kv_metadata(%s) WHERE key = 'pandas'), "
+            "sum(num_rows)::BIGINT FROM parquet_file_metadata(%s)",
+            quote_path(arena, read->paths.items[0]), list.bytes)),
+        .types = (const Type[]){TYPE_TEXT, TYPE_INT}, .width = 2, .arena = arena};
     if (!database_run(database, &request))
         return false;
-    read->pandas_metadata = request.reply.rows.length ? column_text(request.reply.rows.columns, 0) : STR("");
+    read->pandas_metadata = str_copy(arena, column_text(request.reply.rows.columns, 0));
+    source->estimated_rows = request.reply.rows.columns[1].integers[0];
     return true;
 }
 
@@ -72,7 +76,7 @@ const Source *parquet_open(Engine *engine, ParquetRead *read) {
                      "SELECT *, file_index::BIGINT AS downframe_file, file_row_number AS downframe_row "
                      "FROM read_parquet(%s, hive_partitioning = false)",
                      text_str(&list).bytes));
-    if (!read_metadata(database, read, arena) ||
+    if (!read_metadata(database, text_str(&list), read, &source, arena) ||
         !database->driver->describe_query(database->connection, source.sql, arena, &source.fields) ||
         !read_nullability(database, text_str(&list), source.fields, arena)) {
         database_recover(database);

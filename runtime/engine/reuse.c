@@ -8,10 +8,16 @@
 #include "runtime/engine/temporaries.h"
 #include "runtime/engine/tuning.h"
 #include "runtime/engine/upload.h"
+#include "runtime/local/cells.h"
+
+enum {
+    MEMORY_FRACTION = 4 // of the limit, which all the groups that are kept in memory may take
+};
 
 typedef struct Stored {
     Copy copy;
     uint64_t snapshot;
+    Arena *memory; // holds the groups of a CSV file; NULL for those in a database
 } Stored;
 
 // The groups that some queries read, and the aggregates of them.
@@ -63,11 +69,11 @@ static Usage *later_usage(Engine *engine, Arena *arena, Exprs asked) {
 }
 
 static Database *database_of(const Stored *stored) {
-    return stored->copy.scan->source->database;
+    return stored->memory ? NULL : stored->copy.scan->source->database;
 }
 
 static bool is_current(const Stored *stored) {
-    return stored->snapshot == database_of(stored)->snapshot;
+    return stored->memory || stored->snapshot == database_of(stored)->snapshot;
 }
 
 Copies reuse_copies(const Engine *engine, Arena *arena) {
@@ -87,19 +93,20 @@ static bool is_stored(const Engine *engine, const Rel *group) {
     return false;
 }
 
-// So that a loop does not fill the disk.
-static bool drop_unwanted(Database *database, const Usage *now, const Usage *later) {
-    Engine *engine = database->engine;
+// So that a loop does not fill the disk, or, with no database, the memory.
+static bool drop_unwanted(Engine *engine, Database *database, const Usage *now, const Usage *later) {
     for (size_t i = engine->stored.count; i-- > 0;) {
         const Stored *stored = engine->stored.items[i];
         bool is_wanted = usage_reads(now, stored->copy.rows) || usage_reads(later, stored->copy.rows);
         if (database_of(stored) != database || (is_wanted && is_current(stored)))
             continue;
         engine->stored.items[i] = engine->stored.items[--engine->stored.count];
-        if (!database_command(
-                database,
-                sql_drop(database_target(database, now->walk.arena), stored->copy.scan->source->table, true),
-                false))
+        if (!database)
+            arena_close_child(stored->memory);
+        else if (!database_command(database,
+                                   sql_drop(database_target(database, now->walk.arena),
+                                            stored->copy.scan->source->table, true),
+                                   false))
             return false;
     }
     return true;
@@ -147,12 +154,61 @@ static bool create_copy(const Placement *placement, const Source *copy) {
     return database_command(database, sql, false) && upload_analyze(copy);
 }
 
+static void remember(Engine *engine, Stored stored) {
+    Arena *arena = &engine->context->arena;
+    PUSH(arena, engine->stored, arena_copy(arena, &stored, sizeof stored));
+}
+
+// Gathers rows until they take more than `room`.
+typedef struct Keeper {
+    Sink sink;
+    Arena *arena;
+    Table *rows;
+    size_t room;
+} Keeper;
+
+static bool keep_batch(Sink *sink, const Table *batch) {
+    Keeper *keeper = (Keeper *)sink;
+    batch_append(keeper->arena, keeper->rows, batch, NULL, batch->length);
+    return keeper->arena->size <= keeper->room;
+}
+
+static size_t room_in_memory(const Engine *engine) {
+    size_t room = engine->resources.memory_limit / MEMORY_FRACTION;
+    for (size_t i = 0; i < engine->stored.count; i++) {
+        const Arena *memory = engine->stored.items[i]->memory;
+        if (memory)
+            room -= memory->size < room ? memory->size : room;
+    }
+    return room;
+}
+
+// Groups that prove too large, or that raise an error, are not tried again.
+static bool store_in_memory(Placement *placement, const Query *query) {
+    Engine *engine = placement->engine;
+    Arena *memory = arena_open_child(&engine->context->arena);
+    Keeper keeper = {{keep_batch}, memory, NEW(memory, Table), room_in_memory(engine)};
+    *keeper.rows = table_new(memory, output_types(memory, placement->root), query->columns.count);
+    if (!execution_stream(placement, &keeper.sink)) {
+        arena_close_child(memory);
+        map_put(&engine->context->arena, &engine->shunned, query->rows, engine);
+        return !context_failed(engine->context) || engine_forgive(engine);
+    }
+    Plan literal = plan_of_table(engine->ir, memory, keeper.rows);
+    Copy copy = {query->rows, query->columns, .literal = arena_copy(memory, &literal, sizeof literal)};
+    remember(engine, (Stored){copy, .memory = memory});
+    return true;
+}
+
 static bool store(Engine *engine, const Rel *group, const Usage *now, const Usage *later) {
     Arena *arena = now->walk.arena;
     Query query = columns_to_store(engine, group, now, later);
     Placement placement;
     if (!execution_plan(&placement, engine, arena, &query, false))
         return false;
+    if (placement.parts.count == 0)
+        return map_get(&engine->shunned, group) ||
+               (drop_unwanted(engine, NULL, now, later) && store_in_memory(&placement, &query));
     Database *database = placement_home(&placement);
     if (!database || database->stores_nothing || !sql_has_temporary_tables(database->dialect) ||
         database_is_fragile(database) || execution_is_serial(arena, placement.root))
@@ -160,15 +216,14 @@ static bool store(Engine *engine, const Rel *group, const Usage *now, const Usag
     Source copy = describe_copy(database, &query);
     if (!copy.fields.count)
         return true;
-    if (!drop_unwanted(database, now, later) || !create_copy(&placement, &copy)) {
+    if (!drop_unwanted(engine, database, now, later) || !create_copy(&placement, &copy)) {
         database->stores_nothing = true;
         return engine_forgive(engine);
     }
     Tracked *tracked = source_new(copy, true);
     tracked->aggregated = true;
-    Stored stored = {{group, query.columns, ir_scan(engine->ir, &tracked->source)}, database->snapshot};
-    PUSH(&engine->context->arena, engine->stored,
-         arena_copy(&engine->context->arena, &stored, sizeof stored));
+    remember(engine,
+             (Stored){{group, query.columns, ir_scan(engine->ir, &tracked->source)}, database->snapshot});
     return true;
 }
 

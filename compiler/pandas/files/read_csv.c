@@ -21,6 +21,7 @@ static Value *take_rows(Vm *vm, CsvReader *reader, int64_t count) {
     Source *part = arena_copy(&vm->context->arena, reader->source, sizeof *part);
     part->first_row = reader->next_row;
     part->past_row = reader->next_row + (count < left ? count : left);
+    part->estimated_rows = part->past_row - part->first_row;
     reader->next_row = part->past_row;
     reader->started = true;
     return frame_result(vm, csv_frame(vm, &reader->table, part, true));
