@@ -17,7 +17,8 @@ typedef enum Purpose {
 typedef struct Fetch {
     Query query;
     Purpose purpose;
-    const char *reason; // for FETCH_FALLBACK: completes "fetching 120 rows, because ..."
+    const char *reason;  // for FETCH_FALLBACK: completes "fetching 120 rows, because ..."
+    const Field *fields; // name the columns in messages; may be NULL
 } Fetch;
 
 typedef enum IfExists {

@@ -87,6 +87,7 @@ typedef struct Export {
     Query query;
     bool provisional; // what it took is thrown away on failure
     bool (*accept)(struct Export *export, const Table *batch);
+    const Field *fields; // name the columns in messages
 } Export;
 
 typedef enum FileChange {
@@ -107,6 +108,9 @@ struct Files {
     const Source *(*type_csv)(CsvFile *file, size_t width, CsvColumns columns);
     // The line of the file, from 1, on which a row starts.
     int64_t (*csv_line)(CsvFile *file, int64_t row);
+    // Says where a field of text first holds `text`: `in.csv, line 3 has "n/a" under "price"`. If that is
+    // NULL, it looks for what keeps a column of numerals from being numbers. NULL if there is no such cell.
+    const char *(*locate_csv)(CsvFile *file, size_t field, const Str *text, Arena *arena);
 
     // The source's last two fields are its key: the number of a row's file, and its number in that file.
     const Source *(*open_parquet)(Files *files, ParquetRead *read);

@@ -123,5 +123,5 @@ static bool stream_rows(Placement *placement, void *export) {
 }
 
 bool export_rows(Engine *engine, Export *export) {
-    return export_query(engine, &export->query, NULL, export->provisional, stream_rows, export);
+    return export_query(engine, &export->query, export->fields, export->provisional, stream_rows, export);
 }

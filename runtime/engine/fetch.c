@@ -26,7 +26,7 @@ bool fetch_placed(Placement *placement, const Fetch *fetch, Arena *arena, Table 
         return false;
     return execution_prepare(placement) && admit(placement, fetch->purpose, fetch->reason) &&
            execution_gather(placement, arena, rows) && execution_finish(placement, false) &&
-           verify_rows(placement, &fetch->query, NULL, rows);
+           verify_rows(placement, &fetch->query, fetch->fields, rows);
 }
 
 bool fetch_rows(Engine *engine, const Fetch *fetch, Arena *arena, Table *rows) {

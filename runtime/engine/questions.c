@@ -194,8 +194,35 @@ static bool evaluate(Engine *engine, const Expr *expr, Datum *value) {
     return ok;
 }
 
-static bool complain(Engine *engine, const Complaint *complaint, Datum offender) {
+typedef struct Blame {
+    Files *files;
+    Str offender;
+    const char *place;
+} Blame;
+
+static const Expr *look_in_file(Rewrite *rewrite, const Expr *expr) {
+    Blame *blame = rewrite->user;
+    const Source *source = expr->kind == EXPR_FIELD && expr->type == TYPE_TEXT ? expr->rel->source : NULL;
+    if (source && source->file && !blame->place)
+        blame->place = blame->files->locate_csv(source->file, expr->index, &blame->offender, rewrite->arena);
+    return expr->kind == EXPR_CALL || expr->kind == EXPR_CHECKED ? NULL : expr;
+}
+
+// Names the line, if the offender is a cell of a CSV file that the checked formula reads.
+static const char *hint_for(Engine *engine, const Expr *checked, Datum offender, Arena *arena) {
+    const char *hint = checked->complaint->hint;
+    if (offender.type != TYPE_TEXT)
+        return hint;
+    Blame blame = {engine->backend.files, offender.text};
+    ir_rewrite(&(Rewrite){engine->ir, arena, look_in_file, &blame}, checked->args.items[0]);
+    if (!blame.place)
+        return hint;
+    return hint ? arena_printf(arena, "%s; %s", blame.place, hint) : blame.place;
+}
+
+static bool complain(Engine *engine, const Expr *checked, Datum offender) {
     Context *context = engine->context;
+    const Complaint *complaint = checked->complaint;
     Text message = {engine_scratch(engine)};
     Str pattern = str_of(complaint->message);
     ptrdiff_t hole = str_find(pattern, STR("{}"), 0);
@@ -204,12 +231,15 @@ static bool complain(Engine *engine, const Complaint *complaint, Datum offender)
         datum_print(&message, offender);
         text_add_str(&message, str_slice(pattern, (size_t)hole + 2, pattern.length));
     }
+    const char *hint = hint_for(engine, checked, offender, message.arena);
     context_fail(context, complaint->exception ? STATUS_RAISED : STATUS_UNSUPPORTED, complaint->exception,
                  "%s", text_str(&message).bytes);
-    arena_close_child(message.arena);
     if (complaint->span.file)
         context->error.span = complaint->span;
-    return complaint->hint ? context_hint(context, "%s", complaint->hint) : false;
+    if (hint)
+        context_hint(context, "%s", hint);
+    arena_close_child(message.arena);
+    return false;
 }
 
 static bool run_check(Engine *engine, const Expr *checked) {
@@ -217,7 +247,7 @@ static bool run_check(Engine *engine, const Expr *checked) {
     if (!evaluate(engine, checked->args.items[1], &offender))
         return false;
     if (!offender.missing)
-        return complain(engine, checked->complaint, offender);
+        return complain(engine, checked, offender);
     map_put(&engine->context->arena, &engine->verified, checked, checked);
     return true;
 }

@@ -81,7 +81,8 @@ static bool fail_on_difference(const Placement *placement, const Field *fields,
                                const Difference *difference) {
     Text message = {placement->arena};
     size_t column = difference->column;
-    Str name = fields ? fields[column].name : placement->root->outputs.items[column].name;
+    Str name = fields && fields[column].name.length ? fields[column].name
+                                                    : placement->root->outputs.items[column].name;
     text_printf(&message, "--verify: SQL and the local executor disagree on column %zu", column + 1);
     if (name.length)
         text_printf(&message, ", \"%.*s\"", STR_ARGS(name));

@@ -50,3 +50,4 @@ void csv_guess_layout(CsvFile *file, Piece sample, Arena *arena);
 CsvFile *csv_open(Files *files, const FileInput *input, const CsvFormat *format, CsvHead *head);
 const Source *csv_type(CsvFile *file, size_t width, CsvColumns columns);
 int64_t csv_line(CsvFile *file, int64_t row);
+const char *csv_locate(CsvFile *file, size_t field, const Str *text, Arena *arena);

@@ -18,6 +18,7 @@ typedef struct Survey {
     bool is_text;
     unsigned *kinds;
     size_t *first_commas;
+    size_t first_hollow; // the first row of nothing but separators, or the count of rows
 } Survey;
 
 typedef struct Typing {
@@ -30,6 +31,7 @@ typedef struct Typing {
     uint64_t wanted_end;  // a record that is still open is not tried again until the text reaches this
     Reader reader;
     int64_t *first_commas;
+    int64_t first_hollow; // -1 if there is none
     Survey first_bad;
     int64_t bad_count;
 } Typing;
@@ -53,6 +55,18 @@ static uint64_t guess_start(const CsvFile *file, size_t task) {
     return from;
 }
 
+// A spreadsheet saves its blank rows so.
+static size_t find_hollow_row(const Tokens *tokens) {
+    size_t width = tokens->width;
+    for (size_t row = 0; width > 1 && row < tokens->rows; row++) {
+        uint32_t end = tokens->bounds[(row + 1) * width];
+        size_t filling = (uint32_t)(end - tokens->bounds[row * width]) - width;
+        if (filling == 0 || (filling == 1 && tokens->raw && tokens->text[end - 1] == '\r'))
+            return row;
+    }
+    return tokens->rows;
+}
+
 static Survey *survey(const Typing *typing, Chunk chunk, int64_t limit, Reader *reader, Arena *lasting,
                       Arena *arena) {
     const CsvFile *file = typing->file;
@@ -70,6 +84,7 @@ static Survey *survey(const Typing *typing, Chunk chunk, int64_t limit, Reader *
     found->split.bad_record -= chunk.first_record;
     found->stopped_at = chunk.start + reader->piece.start;
     found->is_text = reader->split.ascii || utf8_is_valid((Str){reader->buffer, reader->piece.at});
+    found->first_hollow = find_hollow_row(&reader->tokens);
     found->kinds = NEW_ARRAY(arena, unsigned, count);
     found->first_commas = NEW_ARRAY(arena, size_t, count);
     for (size_t i = 0; i < count; i++) {
@@ -132,6 +147,8 @@ static void accept(Typing *typing, const Survey *found) {
         if (found->kinds[i] & CELL_TEXT)
             atomic_store_explicit(&typing->settled[i], true, memory_order_relaxed);
     }
+    if (typing->first_hollow < 0 && found->first_hollow < chunk.rows)
+        typing->first_hollow = chunk.first_row + (int64_t)found->first_hollow;
     if (!typing->bad_count)
         typing->first_bad = *found;
     typing->bad_count += found->split.bad_count;
@@ -187,6 +204,12 @@ static void finish(Typing *typing, CsvColumns columns) {
                       file->content->name, (long long)csv_line(file, typing->first_commas[i]),
                       STR_ARGS(field->name));
     }
+    if (typing->first_hollow >= 0 && file->format.skip_blank_lines)
+        store_log(
+            file->store, LOG_NOTICE,
+            "%s, line %lld has only separators, which make a row of missing values; dropna(how=\"all\") "
+            "drops such rows",
+            file->content->name, (long long)csv_line(file, typing->first_hollow));
     if (typing->bad_count && file->format.bad_lines == BAD_LINES_WARN)
         store_log(file->store, LOG_WARNING, "%s, and is skipped (%lld such in all)",
                   ragged_row(typing, &typing->first_bad), (long long)typing->bad_count);
@@ -219,7 +242,8 @@ const Source *csv_type(CsvFile *file, size_t width, CsvColumns columns) {
                      scratch,
                      NEW_ARRAY(scratch, atomic_bool, columns.count),
                      .next = {file->data_start, .first_record = file->data_record},
-                     .first_commas = NEW_ARRAY(scratch, int64_t, columns.count)};
+                     .first_commas = NEW_ARRAY(scratch, int64_t, columns.count),
+                     .first_hollow = -1};
     typing.in_turn =
         format->row_limit < INT64_MAX || format->skip_first > file->data_record ||
         (format->skipped.count && format->skipped.items[format->skipped.count - 1] >= file->data_record);
@@ -230,5 +254,6 @@ const Source *csv_type(CsvFile *file, size_t width, CsvColumns columns) {
         finish(&typing, columns);
     arena_close_child(scratch);
     file->source.past_row = typing.next.first_row;
+    file->source.estimated_rows = typing.next.first_row;
     return context_failed(context) ? NULL : &file->source;
 }

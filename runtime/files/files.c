@@ -79,7 +79,7 @@ bool files_keep(Files *files, const char *real_path, FileChange change) {
 
 Files *files_new(Backend *backend, size_t threads, size_t memory_limit) {
     Store *store = NEW(&backend->context->arena, Store);
-    store->files = (Files){backend, read_text, csv_open, csv_type, csv_line};
+    store->files = (Files){backend, read_text, csv_open, csv_type, csv_line, csv_locate};
     store->context = backend->context;
     store->threads = threads;
     store->spool = -1;

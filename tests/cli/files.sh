@@ -48,6 +48,22 @@ printf 'day\n2024-01-02\n03/04/2024\n' >in.csv
 script dates.py <<<'pd.read_csv("in.csv", parse_dates=["day"])'
 expect 0 run dates.py
 has err 'in.csv, line 3' 'date_format="mixed"'
+is_faulted 0 'a,b\r\n1,2\r\n,\r\n3,4\r\n' 'in.csv, line 3 has only separators' 'dropna(how="all")'
+
+# used_as FORMULA TEXT...: a cell that spoils a column is named when the column is used.
+used_as() {
+    script use.py <<<'df = pd.read_csv("in.csv")'$'\n'"print($1)"
+    expect 1 run use.py
+    has err "${@:2}"
+}
+
+printf 'name,price,day\n"a\nb",1.5,2024-01-02\nc,#REF!,2024-01-03\nd,2,03/04/2024\n' >in.csv
+used_as 'df.price.mean()' TypeError 'in.csv, line 4 has "#REF!" under "price"' na_values=
+used_as '1 < df[df.name > ""].price' TypeError 'in.csv, line 4 has "#REF!"'
+used_as 'df.price.astype(float)' ValueError 'in.csv, line 4 has "#REF!"' "errors='coerce'"
+used_as 'pd.to_datetime(df.day)' ValueError 'in.csv, line 5 has "03/04/2024" under "day"' 'format="mixed"'
+used_as 'df.name.mean()' TypeError numeric_only
+
 printf '{"a": 1}\n{"a": 2,}\n' >in.jsonl
 script lines.py <<<'pd.read_json("in.jsonl", lines=True)'
 expect 1 run lines.py

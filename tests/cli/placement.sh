@@ -38,13 +38,6 @@ expect 0 run unordered.py
 has err "unordered.py:7:"
 (($(grep -c '^warning' err) == 1)) || fail "there should be one warning: $(cat err)"
 
-# A view that gives other values each time it is read stands in for a wrong translation.
-sql "CREATE VIEW shaky AS SELECT id, random() AS x FROM near"
-script shaky.py <<<'pd.read_sql("shaky", con).to_sql("never", con, index=False)'
-expect 1 run --verify shaky.py
-has err 'disagree on column 2, "x"' "row 0:"
-gives "SELECT count(*) FROM information_schema.tables WHERE table_name = 'never'" 0
-
 sql "CREATE TABLE kinds AS SELECT i, 0.1::float8 * i AS x, (i / 8)::decimal(12, 3) AS d, i % 2 = 0 AS b,
      CASE WHEN i > 1 THEN 'tab' || chr(9) || '\N''é' || chr(10) END AS s, DATE '2024-02-28' + i::int AS day,
      TIMESTAMPTZ '2024-01-01 10:00:00.25+02' AS instant, ['a\"', NULL, 'b,'] AS tags,

@@ -28,6 +28,8 @@ const Engine engines[] = {
     {"duckdb", "DuckDB", DUCKDB_FILE, .strict = true},
     {"postgres", "PostgreSQL", "DOWNFRAME_TEST_POSTGRES", POSTGRES_SERVER, .strict = true},
     {"local", "Local", DUCKDB_FILE, .option = "--local", .strict = true},
+    {"verify", "PostgreSQL, verified", "DOWNFRAME_TEST_POSTGRES", POSTGRES_SERVER, .option = "--verify",
+     .strict = true},
     {"mariadb", "MariaDB", "DOWNFRAME_TEST_MARIADB", MYSQL_SERVER, .least_in_place = 90,
      .in_place_topic = "loans"},
     {"mysql", "MySQL", "DOWNFRAME_TEST_MYSQL", MYSQL_SERVER, .least_in_place = 90, .in_place_topic = "loans"},

@@ -2,6 +2,7 @@
 #include "compiler/pandas/compute/cells.h"
 #include "compiler/pandas/compute/compute.h"
 #include "compiler/pandas/core/object.h"
+#include "compiler/pandas/files/input.h"
 #include "compiler/pandas/time/time.h"
 
 static Col unsupported_operands(Vm *vm, Operator op, Col left, Col right) {
@@ -16,6 +17,8 @@ static Col unsupported_operands(Vm *vm, Operator op, Col left, Col right) {
              those);
     if (op == PY_AND || op == PY_OR)
         context_hint(vm->context, "put each comparison in parentheses: (a > 1) & (b < 2)");
+    if (dtype_is_number(left.dtype) || dtype_is_number(right.dtype))
+        input_blame_text(vm, dtype_is_number(left.dtype) ? right : left);
     if (left.dtype.kind == DT_STR || right.dtype.kind == DT_STR)
         context_hint(vm->context, "convert one side first, as with astype(str) or pd.to_numeric");
     return col_failed(vm);

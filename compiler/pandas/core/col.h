@@ -102,6 +102,8 @@ Value *col_label(Vm *vm, Col col);
 // What to return after recording an error.
 Col col_failed(Vm *vm);
 Exprs cols_exprs(Vm *vm, Cols cols);
+// For messages. A label that is not text gives no name.
+const Field *cols_fields(Vm *vm, Cols cols);
 
 // A category's values, with their own dtype; any other column as it is.
 Col col_plain(Col col);

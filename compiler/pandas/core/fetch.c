@@ -38,13 +38,22 @@ bool frame_length(Vm *vm, const Frame *frame, int64_t *length) {
     return frame && ask_int(vm, frame_count(vm, frame), length);
 }
 
+const Field *cols_fields(Vm *vm, Cols cols) {
+    Field *fields = NEW_ARRAY(vm->heap, Field, cols.count + 1);
+    for (size_t i = 0; i < cols.count; i++) {
+        Value *label = col_label(vm, cols.items[i]);
+        fields[i].name = py_is_str(label) ? text_of(label) : STR("");
+    }
+    return fields;
+}
+
 bool frame_fetch(Vm *vm, const Frame *frame, Cols cols, Purpose purpose, const char *reason, Table *table) {
     if (!frame)
         return false;
     if (frame->grouping)
         return refuse_per_group(vm);
     cols_settle(vm, cols);
-    Fetch fetch = {{frame->rows, cols_exprs(vm, cols), frame->order}, purpose, reason};
+    Fetch fetch = {{frame->rows, cols_exprs(vm, cols), frame->order}, purpose, reason, cols_fields(vm, cols)};
     return !py_failed(vm) && vm->backend->fetch(vm->backend, &fetch, vm->heap, table);
 }
 

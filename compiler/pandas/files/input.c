@@ -15,6 +15,20 @@ static bool is_url(const char *path) {
     return scheme && strncmp(path + scheme, "://", 3) == 0;
 }
 
+void input_blame_text(Vm *vm, Col col) {
+    const Expr *cell = col.expr;
+    if (!cell || cell->kind != EXPR_FIELD || cell->type != TYPE_TEXT || !cell->rel->source ||
+        !cell->rel->source->file)
+        return;
+    const char *place = vm->backend->files->locate_csv(cell->rel->source->file, cell->index, NULL, vm->heap);
+    if (place)
+        context_hint(
+            vm->context,
+            "%s, so that column is text; read it with na_values=, decimal= or thousands=, or convert it "
+            "with pd.to_numeric",
+            place);
+}
+
 const char *input_path(Vm *vm, Value *source) {
     const char *path = path_expand_user(vm, py_path(vm, source));
     if (path && is_url(path)) {

@@ -17,3 +17,6 @@ Value *module_call(Vm *vm, const char *module, const char *function, Arguments a
 Col col_to_dates(Vm *vm, const Frame *frame, Col col, Keyword keyword, bool day_first);
 // Whether a cell of `col` has a value that `dates` lacks.
 const Expr *dates_are_lost(Vm *vm, Col col, Col dates);
+// After an error over text where numbers were needed. If `col` is a CSV file's, the hint names the cell to
+// blame.
+void input_blame_text(Vm *vm, Col col);

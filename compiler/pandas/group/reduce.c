@@ -3,6 +3,7 @@
 
 #include "compiler/pandas/core/object.h"
 #include "compiler/pandas/core/trace.h"
+#include "compiler/pandas/files/input.h"
 
 static const struct {
     const char *name;
@@ -68,6 +69,7 @@ static Col cannot(Vm *vm, Col col, const char *action) {
         refuse(vm->context, "cannot %s with lists, bytes or values of mixed types", action);
     else
         fail(vm->context, "TypeError", "Cannot %s with dtype '%s'", action, dtype_name(vm, col.dtype));
+    input_blame_text(vm, col);
     if (col.label && !py_is_none(col.label))
         context_hint(vm->context, "leave out or convert the column %s, or pass numeric_only=True",
                      py_show(vm, col.label));

@@ -52,10 +52,29 @@ static bool needs_escape(const Csv *csv, char byte) {
     return csv->quoting == QUOTE_NONE || (byte == csv->quote ? !csv->doubles_quotes : byte == csv->escape);
 }
 
+static void start_field(Csv *csv) {
+    for (size_t i = 0; csv->fields && i < csv->separator.length; i++)
+        text_add_byte(&csv->out, csv->separator.bytes[i]);
+    csv->fields++;
+}
+
+// Appends the field as it is, unless a byte of it may be special.
+static bool add_ordinary(Csv *csv, Str field) {
+    char *room = text_room(&csv->out, field.length);
+    bool may_be_special = false;
+    for (size_t i = 0; i < field.length; i++) {
+        may_be_special |= csv->special[(unsigned char)field.bytes[i]];
+        room[i] = field.bytes[i];
+    }
+    csv->out.length += may_be_special ? 0 : field.length;
+    return !may_be_special;
+}
+
 static void add_field(Csv *csv, Str field, bool is_number) {
-    if (csv->fields++)
-        text_add_str(&csv->out, csv->separator);
+    start_field(csv);
     bool quoted = csv->quoting == QUOTE_ALL || (csv->quoting == QUOTE_NONNUMERIC && !is_number);
+    if (!quoted && add_ordinary(csv, field))
+        return;
     bool is_plain = true;
     for (size_t i = 0; i < field.length; i++) {
         if (is_special(csv, field, i)) {
@@ -141,8 +160,7 @@ static void add_cell(Csv *csv, const Column *column, size_t row, const Dtype *dt
     } else if (dtype->kind == DT_STR) {
         add_field(csv, column_text(column, row), false);
     } else if (csv->plain_kinds & (1U << dtype->kind)) {
-        if (csv->fields++)
-            text_add_byte(&csv->out, csv->separator.bytes[0]);
+        start_field(csv);
         cell_add_text(csv->vm, &csv->out, column, row, *dtype, detail);
     } else {
         add_formatted(csv, column, row, *dtype, detail);
@@ -279,7 +297,7 @@ static bool write_rows(Writer *writer, const Column *columns, size_t start, size
 static bool write_waiting(Writer *writer) {
     bool written =
         writer->waiting.length == 0 || write_rows(writer, writer->waiting.columns, 0, writer->waiting.length);
-    arena_free(writer->arena);
+    arena_rewind(writer->arena);
     writer->waiting = (Table){NEW_ARRAY(writer->arena, Column, writer->cols.count), writer->cols.count};
     for (size_t i = 0; i < writer->cols.count; i++)
         writer->waiting.columns[i].type = writer->cols.items[i].expr->type;
@@ -291,11 +309,13 @@ static bool accept_rows(Export *export, const Table *batch) {
     Table *waiting = &writer->waiting;
     if (writer->chunk == 0)
         return write_rows(writer, batch->columns, 0, batch->length);
-    for (size_t row = 0; row < batch->length; row++) {
+    for (size_t start = 0, end = 0; start < batch->length; start = end) {
+        size_t room = writer->chunk - waiting->length;
+        end = batch->length - start < room ? batch->length : start + room;
         for (size_t i = 0; i < batch->width; i++)
-            column_append(writer->arena, &waiting->columns[i],
-                          column_get(writer->arena, &batch->columns[i], row));
-        if (++waiting->length == writer->chunk && !write_waiting(writer))
+            column_append_range(writer->arena, &waiting->columns[i], &batch->columns[i], start, end);
+        waiting->length += end - start;
+        if (waiting->length == writer->chunk && !write_waiting(writer))
             return false;
     }
     return true;
@@ -323,7 +343,8 @@ static void write_frame(Writer *writer, const Call *call, const Frame *frame) {
     writer->arena = arena_open_child(&vm->context->arena);
     writer->export = (Export){{frame->rows, cols_exprs(vm, writer->cols), frame->order},
                               output_is_provisional(writer->output),
-                              accept_rows};
+                              accept_rows,
+                              cols_fields(vm, writer->cols)};
     write_waiting(writer);
     Table all;
     if (!has_handles && !vm->backend->dry_run && !frame->grouping &&
@@ -351,7 +372,7 @@ static unsigned plain_kinds(const Csv *csv) {
         if (csv->special[(unsigned char)*byte])
             return 0;
     }
-    if (csv->quoting == QUOTE_ALL || csv->quoting == QUOTE_NONNUMERIC || csv->separator.length != 1)
+    if (csv->quoting == QUOTE_ALL || csv->quoting == QUOTE_NONNUMERIC)
         return 0;
     return 1U << DT_INT | 1U << DT_BOOL |
            (csv->float_format || !str_is(csv->decimal, ".") ? 0 : 1U << DT_FLOAT) |
