@@ -101,9 +101,10 @@ static void match_texts(KernelCall *call, bool wants_equal) {
             match_texts(call, call->expr->op == OP_EQUAL);                                                   \
         } else {                                                                                             \
             for (size_t row = 0; row < call->length; row++) {                                                \
-                if (!column_is_missing(out, row))                                                            \
-                    out->booleans[row] =                                                                     \
-                        compare_operands(call->operands[0], call->operands[1], row) relation 0;              \
+                int order = column_is_missing(out, row)                                                      \
+                                ? 0                                                                          \
+                                : compare_operands(call->operands[0], call->operands[1], row);               \
+                out->booleans[row] = order relation 0;                                                       \
             }                                                                                                \
         }                                                                                                    \
     }
