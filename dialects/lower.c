@@ -391,7 +391,23 @@ Block lower_into_block(Lowering *lowering, const Plan *root) {
     return ((Lowered *)map_get(&by_node, root))->block;
 }
 
+static bool note_rounding(Walk *walk, const Expr *expr) {
+    Writer *writer = walk->user;
+    writer->rounds = writer->rounds || expr_is_call(expr, OP_RINT) || expr_is_call(expr, OP_FORMAT_FIXED);
+    return expr->kind == EXPR_CALL;
+}
+
+static void find_rounding(Writer *writer, const Plan *root) {
+    Walk walk = {writer->arena, note_rounding, .user = writer};
+    Plans nodes = plan_nodes(writer->arena, root);
+    for (size_t i = 0; i < nodes.count; i++) {
+        for (size_t j = 0; j < nodes.items[i]->outputs.count; j++)
+            ir_walk_expr(&walk, nodes.items[i]->outputs.items[j].value);
+    }
+}
+
 SqlQuery lower_plan(Writer *writer, const Plan *root) {
+    find_rounding(writer, root);
     Lowering lowering = lowering_new(writer);
     Block last = lower_into_block(&lowering, root);
     block_finish(&last);

@@ -17,6 +17,7 @@ typedef struct Writer {
     Arena *arena;
     const Dialect *dialect;
     const char *obstacle; // the first thing that the dialect could not express
+    bool rounds;          // the statement rounds floats, so their last bit can show
 } Writer;
 
 // How tightly an expression holds together, loosest first.

@@ -41,4 +41,7 @@ const Sql *build_sum_or_zero(const Call *call);
 bool operands_are_finite(const Call *call);
 bool second_is_positive(const Call *call);
 bool is_aggregate(const Call *call);
+// pandas sums a group with compensation. The last bit that this wins decides which way a mean such as 2.865
+// is rounded, so it is worth its cost in a statement that rounds.
+bool needs_compensation(const Call *call);
 bool is_whole_partition(const Call *call);

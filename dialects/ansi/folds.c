@@ -6,6 +6,11 @@ bool is_aggregate(const Call *call) {
     return !call->over.is_window;
 }
 
+bool needs_compensation(const Call *call) {
+    return call->writer->rounds && call->over.partition.count &&
+           (is_aggregate(call) || is_whole_partition(call));
+}
+
 bool is_whole_partition(const Call *call) {
     Bounds bounds = call->over.bounds;
     bool is_unbounded = bounds.first == UNBOUNDED_BEFORE && bounds.last == UNBOUNDED_AFTER;

@@ -62,7 +62,12 @@ static const Sql *build_last_known(const Call *call) {
     "CASE WHEN bool_and(isfinite($0) AND isfinite($1))$w THEN " name                                         \
     "(" FINITE("$0") ", " FINITE("$1") ")$w END"
 
+// An infinity makes the compensation NaN.
+#define COMPENSATED_SUM "coalesce(nullif(fsum($0)$w, 'NaN'), sum($0)$w)"
+
 const Rule duckdb_folds[] = {
+    {FOLD_SUM, COMPENSATED_SUM, TYPE_FLOAT, needs_compensation, .flags = MAKES_NAN},
+    {FOLD_MEAN, COMPENSATED_SUM " / count($0)$w", .when = needs_compensation, .flags = MAKES_NAN},
     {FOLD_COUNT_ROWS, .when = is_filtered, .build = build_count_passing, .flags = WIDE},
     {FOLD_PRODUCT, "product($0)$w", TYPE_FLOAT, .flags = MAKES_NAN},
     {FOLD_PRODUCT, "list_reduce(list(CAST($0 AS $i))$w, lambda a, b: a * b)", TYPE_INT, is_aggregate,

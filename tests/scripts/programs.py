@@ -46,3 +46,7 @@ print(pd.crosstab(orders.status, orders.channel).apply(lambda row: row / row.sum
 
 # %% searching_unsorted_values refused
 print(orders.price.searchsorted(100))
+
+# %% means_that_are_half_way_round_as_in_pandas
+for size in (4, 8, 10):
+    print(orders.groupby(orders.id // size).price.mean().round(2).tolist())
