@@ -316,3 +316,11 @@ result = df.value_counts().reset_index()
 
 # %% groups_correlate_with_a_series
 result = orders.groupby("channel").price.corr(orders.quantity).reset_index()
+
+# %% sums_meet_their_own_extremes
+sums = orders.groupby(["status", "channel"], as_index=False).price.sum()
+print(sums[sums.price == sums.price.max()].to_csv(), end="")
+print(sums[sums.price >= sums.price.median()].to_csv(), end="")
+print(sums.groupby("status").apply(lambda g: (g.price > g.price.min()).sum()).to_csv(), end="")
+web = sums[sums.channel == "web"]
+result = web[web.price < sums.price.max()].assign(best=sums.price.eq(sums.groupby("status").price.transform("max")))

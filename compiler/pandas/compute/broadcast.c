@@ -148,6 +148,10 @@ static Col filled(Vm *vm, Col col, Col other, Value *fill_value) {
 
 static Col operate_on_pair(Vm *vm, const Frame *frame, Col left, Col right, const void *user) {
     const Operation *operation = user;
+    if (operation->op >= PY_EQUAL) {
+        left = col_steady(vm, frame, left);
+        right = col_steady(vm, frame, right);
+    }
     if (!operation->fill_value)
         return col_operate(vm, frame, *operation, left, right);
     return col_operate(vm, frame, *operation, filled(vm, left, right, operation->fill_value),

@@ -17,6 +17,8 @@ Col col_operate(Vm *vm, const Frame *frame, Operation operation, Col left, Col r
 Col col_unary(Vm *vm, UnaryOperator op, Col col);
 // As NumPy rounds: scaled, to even, and scaled back. What is no number stays as it is.
 Col col_round(Vm *vm, Col col, int64_t decimals);
+// The same values, fit for comparing with the sums that they were picked from.
+Col col_steady(Vm *vm, const Frame *frame, Col col);
 
 // Aligns two operands, of which at least one is a frame, and combines each pair of their columns.
 typedef Col (*PairFunction)(Vm *vm, const Frame *frame, Col left, Col right, const void *user);
