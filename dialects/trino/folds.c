@@ -1,4 +1,5 @@
 // Trino's aggregates and windows. A window takes no FILTER.
+#include "dialects/ansi/portable.h"
 #include "dialects/trino/trino.h"
 
 static Over unfiltered(const Call *call) {
@@ -9,11 +10,6 @@ static Over unfiltered(const Call *call) {
 
 static bool is_filtered_window(const Call *call) {
     return call->over.is_window && call->over.filter;
-}
-
-static bool is_sliding(const Call *call) {
-    Bounds bounds = call->over.bounds;
-    return call->over.is_window && bounds.kind != BOUNDS_PARTITION && bounds.first != UNBOUNDED_BEFORE;
 }
 
 static const Sql *build_count_passing(const Call *call) {
@@ -77,8 +73,8 @@ const Rule trino_folds[] = {
     {FOLD_COUNT_ROWS, .when = is_filtered_window, .build = build_count_passing, .flags = WIDE},
     // `sum` and `avg` subtract the rows that leave a frame, which leaves their rounding or their infinity
     // behind.
-    {FOLD_SUM, REDUCED("0e0", "+"), TYPE_FLOAT, is_sliding, .flags = MAKES_NAN},
-    {FOLD_MEAN, REDUCED("0e0", "+") " / count($0)$w", .when = is_sliding, .flags = MAKES_NAN},
+    {FOLD_SUM, REDUCED("0e0", "+"), TYPE_FLOAT, is_sliding_window, .flags = MAKES_NAN},
+    {FOLD_MEAN, REDUCED("0e0", "+") " / count($0)$w", .when = is_sliding_window, .flags = MAKES_NAN},
     {FOLD_SUM, "sum($0)$w", TYPE_INT},
     {FOLD_PRODUCT, REDUCED("1e0", "*"), TYPE_FLOAT, .flags = MAKES_NAN},
     {FOLD_PRODUCT, REDUCED("BIGINT '1'", "*"), TYPE_INT},
@@ -87,7 +83,7 @@ const Rule trino_folds[] = {
     {FOLD_VARIANCE, "var_samp($0)$w * CAST(" VARIES("$0") " AS $n)", .flags = MAKES_NAN},
     {FOLD_COVARIANCE, .build = build_covariance, .flags = MAKES_NAN},
     {FOLD_CORRELATION, .build = build_correlation, .flags = MAKES_NAN},
-    {FOLD_QUANTILE, .when = is_sliding, .build = build_sliding_quantile, .flags = MAKES_NAN},
+    {FOLD_QUANTILE, .when = is_sliding_window, .build = build_sliding_quantile, .flags = MAKES_NAN},
     {FOLD_FIRST, .when = is_filtered_window, .build = build_first_passing},
     {FOLD_LAST, .when = is_filtered_window, .build = build_last_passing},
     {FOLD_JOIN_TEXT, "array_join(array_agg($0$o)$w, $1)", .flags = NEEDS_KNOWN},

@@ -3,6 +3,7 @@
 
 #include "compiler/base/calendar.h"
 #include "compiler/base/number.h"
+#include "dialects/ansi/portable.h"
 #include "dialects/trino/names.h"
 
 #include <stdlib.h>
@@ -43,20 +44,14 @@ static const Sql *check_fit(Writer *writer, const Sql *value, const char *type) 
                sql_text(writer, str_of(arena_printf(writer->arena, "a value is too long for %s", type))));
 }
 
-// `least` and `greatest` are missing if any operand is.
-static bool none_is_missing(const Call *call) {
-    for (size_t i = 0; i < call->exprs.count; i++) {
-        if (call->exprs.items[i]->nullable)
-            return false;
-    }
-    return true;
+static const Sql *build_least(const Call *call) {
+    return portable_extreme(call, "least($*)");
 }
 
-static bool has_two_operands(const Call *call) {
-    return call->args.count == 2;
+static const Sql *build_greatest(const Call *call) {
+    return portable_extreme(call, "greatest($*)");
 }
 
-#define KNOWN_OPERANDS "filter(ARRAY[$*], \"#\" -> \"#\" IS NOT NULL)"
 #define AS_JSON "json_format(CAST($0 AS JSON))"
 
 // Only sorting tells -0.0 from 0.0, so comparing floats needs no IDIOM_ORDERED.
@@ -65,12 +60,8 @@ static const Rule logic[] = {
     {OP_LESS_EQUAL, "$0 <= $1", TYPE_FLOAT},
     {OP_GREATER, "$0 > $1", TYPE_FLOAT},
     {OP_GREATER_EQUAL, "$0 >= $1", TYPE_FLOAT},
-    {OP_LEAST, "least($*)", .when = none_is_missing},
-    {OP_LEAST, "coalesce(least($0, $1), $0, $1)", .when = has_two_operands},
-    {OP_LEAST, "array_min(" KNOWN_OPERANDS ")"},
-    {OP_GREATEST, "greatest($*)", .when = none_is_missing},
-    {OP_GREATEST, "coalesce(greatest($0, $1), $0, $1)", .when = has_two_operands},
-    {OP_GREATEST, "array_max(" KNOWN_OPERANDS ")"},
+    {OP_LEAST, .build = build_least},
+    {OP_GREATEST, .build = build_greatest},
     {OP_FAIL, "CAST(fail($0) AS BOOLEAN)", .flags = NEEDS_KNOWN},
     {OP_TO_TEXT, AS_JSON, TYPE_OPAQUE},
     {0},
@@ -80,7 +71,6 @@ static const Rule idioms[] = {
     {IDIOM_ORDERED, "$0 + 0e0", TYPE_FLOAT},
     {IDIOM_ORDERED, AS_JSON, TYPE_OPAQUE},
     {IDIOM_FETCH, AS_JSON, TYPE_OPAQUE},
-    {IDIOM_GIVE_UP, "CAST(fail($0 || substr(CAST($1 IS NULL AS $t), 1, 0)) AS BOOLEAN)"},
     {IDIOM_DROP_NAN, "CASE WHEN NOT is_nan($0) THEN $0 END", TYPE_FLOAT},
     // IS NOT DISTINCT FROM would be planned as a cross join.
     {IDIOM_JOIN_SAME, "$0 IS NOT DISTINCT FROM $1", TYPE_OPAQUE},

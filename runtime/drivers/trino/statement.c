@@ -166,14 +166,12 @@ static bool read_page(Reading *reading) {
 static bool follow_pages(Reading *reading, Str sql) {
     Trino *self = reading->self;
     while (self->next_page) {
-        if (fetch_page(reading, self->next_page, (Str){0})) {
-            if (!read_page(reading))
-                return false;
-        } else {
-            return sql_outline(sql).kind == SQL_CHANGE &&
-                   context_hint(self->base.context,
-                                "the change is either whole or absent: see which before repeating it");
-        }
+        bool is_fetched = fetch_page(reading, self->next_page, (Str){0});
+        if (!is_fetched && sql_outline(sql).kind == SQL_CHANGE)
+            context_hint(self->base.context,
+                         "the change is either whole or absent: see which before repeating it");
+        if (!is_fetched || !read_page(reading))
+            return false;
     }
     return true;
 }
