@@ -19,9 +19,9 @@ static const char *const mysql_words[] = {"TIMESTAMP", "DATETIME(6)", NULL};
 static const char *const trino_words[] = {
     "PRIMARY KEY", "NOT NULL", "TEXT", "VARCHAR", "NUMERIC", "DECIMAL", "TIMESTAMP", "TIMESTAMP(6)",
     // The table keeps its names' capitals as one that downframe writes does.
-    "\"Größe\" INTEGER NOT NULL\n)",
-    "\"Größe\" INTEGER NOT NULL) COMMENT 'Column names: \"Row ID\", \"First Name\", \"Amount ($)\", \"Visit "
-    "Date\", \"Zip.Code\", \"Größe\"'",
+    "INSERT INTO messy",
+    "COMMENT ON TABLE messy IS 'Column names: \"Row ID\", \"First Name\", \"Amount ($)\", \"Visit Date\", "
+    "\"Zip.Code\", \"Größe\"';\nINSERT INTO messy",
     NULL};
 
 const Engine engines[] = {
@@ -40,7 +40,7 @@ const Engine engines[] = {
     {"ansi", "ANSI", "DOWNFRAME_TEST_POSTGRES_ODBC", POSTGRES_SERVER, .option = "--dialect=ansi"},
     {"trino", "Trino", "DOWNFRAME_TEST_TRINO", .create = "CREATE SCHEMA {}",
      .empty = "DROP SCHEMA {} CASCADE;\nCREATE SCHEMA {}", .drop = "DROP SCHEMA {} CASCADE",
-     .words = trino_words, .typed_literals = true, .least_in_place = 90, .in_place_topic = "loans"},
+     .words = trino_words, .packs_rows = true, .least_in_place = 90, .in_place_topic = "loans"},
     {0},
 };
 

@@ -24,7 +24,7 @@ typedef struct Engine {
         *words; // pairs of a phrase outside quotes and what it becomes; ends in NULL; may be NULL
     char quote; // around names, if not "
     bool escapes_backslash;
-    bool typed_literals; // text is no date or timestamp unless it says so
+    bool packs_rows; // Trino takes a minute to plan these VALUES, so it gets them as a string
 
     // Each case must run in place unless it is tagged `local`. On other engines any may fall back, those that
     // refused.txt lists are refused, and cases that use no database are not run.

@@ -4,7 +4,7 @@
 #include "compiler/base/text.h"
 
 enum {
-    SECONDS_ALLOWED = 60
+    SECONDS_ALLOWED = 240 // a server on the JVM is slow at first, and more so on a busy machine
 };
 
 typedef struct Outcome {

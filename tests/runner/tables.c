@@ -1,36 +1,56 @@
-// Respells tables.sql for an engine. Each INSERT there follows its table's CREATE and fills every column.
+// Respells tables.sql for an engine. Each INSERT there follows its table's CREATE, and has whole rows, one to
+// a line.
 #include "tests/runner/tables.h"
 
 #include "compiler/base/sql_text.h"
+#include "tests/runner/files.h"
 
 #include <string.h>
+
+// ASCII's separators, which no value holds.
+#define NULL_MARK "\x1d"
+#define ROW_MARK "\x1e"
+#define CELL_MARK "\x1f"
 
 typedef struct Speller {
     const Engine *engine;
     Text out;
-    VECTOR(SqlToken) types; // the first word of each column's type, in the latest table
-    bool creating;
-    int depth;     // in parentheses
-    size_t column; // at depth 1
+    size_t created_at; // where the latest CREATE begins in `out`
 } Speller;
 
-static void follow(Speller *speller, SqlToken token) {
-    if (speller->depth == 0 && sql_token_is(token, "create insert")) {
-        speller->creating = sql_token_is(token, "create");
-        speller->types.count = speller->creating ? 0 : speller->types.count;
+// Each column of the latest table has a line of its own, on which the type follows the name.
+static void add_unpacked_cells(Speller *speller) {
+    Text *out = &speller->out;
+    Str rest = str_copy(out->arena, str_slice(text_str(out), speller->created_at, out->length));
+    take_until(&rest, '\n');
+    for (size_t number = 1; *rest.bytes != ')'; number++) {
+        Str type = take_until(&rest, '\n');
+        while (sql_take_token(&type).kind == TOKEN_BLANK)
+            continue;
+        ptrdiff_t constraint = str_find(type, STR(" NOT NULL"), 0);
+        type.length = constraint >= 0 ? (size_t)constraint : type.length - str_ends_with(type, STR(","));
+        text_printf(out, "%s CAST(nullif(split_part(line, '" CELL_MARK "', %zu), '" NULL_MARK "') AS%.*s)",
+                    number > 1 ? "," : "SELECT", number, STR_ARGS(type));
     }
-    speller->depth += str_is(token.text, "(") - str_is(token.text, ")");
-    speller->column = speller->depth ? speller->column + (speller->depth == 1 && str_is(token.text, ",")) : 0;
-    if (speller->creating && speller->depth == 1 && speller->types.count == speller->column)
-        PUSH(speller->out.arena, speller->types, (SqlToken){0});
-    if (speller->creating && speller->depth == 1 && sql_token_is(token, "date timestamp"))
-        speller->types.items[speller->column] = token;
+}
+
+// Takes the rows after VALUES off `rest`, and adds a select that unpacks them from one string.
+static void add_packed_rows(Speller *speller, Str *rest) {
+    Text *out = &speller->out;
+    add_unpacked_cells(speller);
+    text_add(out, " FROM UNNEST(split('");
+    for (SqlToken token; !str_is((token = sql_take_token(rest)).text, ";");) {
+        if (token.kind == TOKEN_STRING)
+            text_add_str(out, str_slice(token.text, 1, token.text.length - 1));
+        else if (str_is(token.text, ","))
+            text_add(out, *rest->bytes == '\n' ? ROW_MARK : CELL_MARK);
+        else if (token.kind != TOKEN_BLANK && !str_is(token.text, "(") && !str_is(token.text, ")"))
+            text_add_str(out, sql_token_is(token, "null") ? STR(NULL_MARK) : token.text);
+    }
+    text_add(out, "', '" ROW_MARK "')) AS given (line);");
 }
 
 static void add_string(Speller *speller, Str quoted) {
-    if (speller->engine->typed_literals && speller->column < speller->types.count &&
-        speller->types.items[speller->column].text.length)
-        text_printf(&speller->out, "%.*s ", STR_ARGS(speller->types.items[speller->column].text));
     for (size_t i = 0; i < quoted.length; i++)
         text_repeat(&speller->out, quoted.bytes[i],
                     quoted.bytes[i] == '\\' && speller->engine->escapes_backslash ? 2 : 1);
@@ -53,11 +73,13 @@ Str tables_for(Arena *arena, const Engine *engine, Str tables_sql) {
     for (Str rest = tables_sql; rest.length;) {
         Str after = rest;
         SqlToken token = sql_take_token(&after);
-        follow(&speller, token);
+        speller.created_at = sql_token_is(token, "create") ? speller.out.length : speller.created_at;
         if (add_phrase(&speller, &rest))
             continue;
         rest = after;
-        if (token.kind == TOKEN_STRING)
+        if (engine->packs_rows && sql_token_is(token, "values"))
+            add_packed_rows(&speller, &rest);
+        else if (token.kind == TOKEN_STRING)
             add_string(&speller, token.text);
         else if (token.kind == TOKEN_QUOTED_NAME && engine->quote)
             text_printf(&speller.out, "%c%.*s%c", engine->quote, (int)token.text.length - 2,
