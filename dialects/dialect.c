@@ -4,9 +4,9 @@
 #include <ctype.h>
 #include <string.h>
 
-static const Dialect *const dialects[] = {&dialect_duckdb,  &dialect_postgres, &dialect_mariadb,
-                                          &dialect_mysql,   &dialect_sqlite,   &dialect_trino,
-                                          &dialect_cautious};
+static const Dialect *const dialects[] = {&dialect_duckdb,   &dialect_postgres,  &dialect_mariadb,
+                                          &dialect_mysql,    &dialect_sqlite,    &dialect_trino,
+                                          &dialect_bigquery, &dialect_snowflake, &dialect_cautious};
 
 const Dialect *dialect_find(Str name) {
     for (size_t i = 0; i < COUNT_OF(dialects); i++) {
@@ -21,7 +21,7 @@ bool dialect_has_position(const Dialect *dialect, Fields fields) {
         if (names_alike(fields.items[i].name, str_of(dialect->position_column)))
             return false;
     }
-    return dialect->position_column != NULL;
+    return dialect->position_column && !(dialect->lacks & LACKS_ROW_ORDER);
 }
 
 const char *dialect_name(const Dialect *dialect) {
@@ -117,6 +117,17 @@ bool sql_same_name(const Dialect *dialect, Str a, Str b) {
     return dialect->capabilities & CAN_TELL_CASE ? str_equal(a, b) : names_alike(a, b);
 }
 
+bool sql_can_name_table(const Dialect *dialect, Arena *arena, Str name) {
+    return name.length && !memchr(name.bytes, '\0', name.length) &&
+           !(dialect->name_fault && dialect->name_fault(arena, name, false));
+}
+
+bool sql_same_table(const Dialect *dialect, TableName a, TableName b) {
+    if (dialect->capabilities & CAN_TELL_TABLE_CASE)
+        return str_equal(a.name, b.name) && str_equal(a.schema, b.schema);
+    return sql_same_name(dialect, a.name, b.name) && sql_same_name(dialect, a.schema, b.schema);
+}
+
 void add_quoted(Text *out, Str text, char quote) {
     text_add_byte(out, quote);
     for (size_t i = 0; i < text.length; i++)
@@ -124,8 +135,22 @@ void add_quoted(Text *out, Str text, char quote) {
     text_add_byte(out, quote);
 }
 
+void add_backslashed(Text *out, Str text) {
+    text_add_byte(out, '\'');
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.bytes[i] == '\0')
+            text_add(out, "\\0");
+        else
+            text_repeat(out, text.bytes[i], text.bytes[i] == '\'' || text.bytes[i] == '\\' ? 2 : 1);
+    }
+    text_add_byte(out, '\'');
+}
+
 void sql_add_name(Text *out, const Dialect *dialect, Str name) {
-    add_quoted(out, name, dialect->quote);
+    if (dialect->add_name)
+        dialect->add_name(out, name);
+    else
+        add_quoted(out, name, dialect->quote);
 }
 
 void sql_add_table(Text *out, const Dialect *dialect, TableName table) {

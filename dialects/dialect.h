@@ -61,6 +61,7 @@ typedef enum Idiom {
     IDIOM_UNORDERED, // undoes that, for a result
     IDIOM_BINARY,    // gives a text literal, or NEW_TEXT, the collation that the dialect reads all text in
     IDIOM_KEY,       // of a group, a partition or a join: equal only where the IR says so
+    IDIOM_PARTITION, // a key, in a type that a window can be partitioned by
     IDIOM_GIVE_UP, // stops the query with an error that quotes the text $0; $1 keeps it from being a constant
     IDIOM_DROP_NAN,
     IDIOM_JOIN_SAME,    // two keys are equal or both missing, said so that the engine can hash them
@@ -71,7 +72,8 @@ typedef enum Idiom {
     IDIOM_REMAINDER,    // C's `fmod`, or missing
     IDIOM_DATE_OF,      // if $0 says that they exist, the timestamp of a year, a month and a day
     IDIOM_MICROS_LATER, // a timestamp of whole seconds, plus a fraction of one in microseconds
-    IDIOM_RANGE,        // for FROM: the integers from $0 to $1
+    IDIOM_LIST,         // of the operands, which is then cast to its type
+    IDIOM_RANGE,        // for FROM: the integers from $0, which is 0, to $1
     IDIOM_UNNEST,       // for FROM: a list's elements, and their numbers from 1
 } Idiom;
 
@@ -85,15 +87,16 @@ typedef enum RuleKind {
 } RuleKind;
 
 enum {
-    CAN_HINT_SHARING = 1 << 0,  // [NOT] MATERIALIZED
-    CAN_HOLD_NUL = 1 << 1,      // in text
-    CAN_TELL_CASE = 1 << 2,     // quoted names that differ only in case are different
-    CAN_FILTER_FAST = 1 << 3,   // FILTER on many aggregates costs no more than CASE in their operands
-    CAN_SKIP_WIDENING = 1 << 4, // every integer and text computes in its widest type anyway
-    CAN_NAME_CATALOG = 1 << 20, // the schema "a.b" is b in the catalog a
-    CAN_SEMI_JOIN = 1 << 5,     // SEMI JOIN and ANTI JOIN
-    CAN_HASH_EXISTS = 1 << 6,   // it plans [NOT] EXISTS on equalities as such a join
-    CAN_SORT_NAN_LAST = 1 << 7, // NaN equals itself, and is above every number
+    CAN_HINT_SHARING = 1 << 0,     // [NOT] MATERIALIZED
+    CAN_HOLD_NUL = 1 << 1,         // in text
+    CAN_TELL_CASE = 1 << 2,        // quoted names that differ only in case are different
+    CAN_FILTER_FAST = 1 << 3,      // FILTER on many aggregates costs no more than CASE in their operands
+    CAN_SKIP_WIDENING = 1 << 4,    // every integer and text computes in its widest type anyway
+    CAN_NAME_CATALOG = 1 << 20,    // the schema "a.b" is b in the catalog a
+    CAN_SEMI_JOIN = 1 << 5,        // SEMI JOIN and ANTI JOIN
+    CAN_HASH_EXISTS = 1 << 6,      // it plans [NOT] EXISTS on equalities as such a join
+    CAN_SORT_NAN_LAST = 1 << 7,    // NaN equals itself, and is above every number
+    CAN_TELL_TABLE_CASE = 1 << 21, // as CAN_TELL_CASE, of tables and schemas only
 };
 
 // Common SQL that an engine does without. `lacks.h` and `ansi/` supply each by other means.
@@ -121,6 +124,11 @@ enum {
     LACKS_TEMPORARY_TABLES = 1 << 22, // lasting ones stand in, which the runtime drops
     // A scan gives its rows in another order each time. A temporary table numbers them in `position_column`.
     LACKS_ROW_ORDER = 1 << 23,
+    LACKS_ARRIVAL_ORDER = 1 << 24, // not even a limit makes a window meet a subquery's rows in order
+    LACKS_CTE_COLUMNS = 1 << 25,   // a list of them after its name
+    // A table's alias hides a column of its name, and an output's alias hides either in GROUP BY.
+    LACKS_NAME_SCOPES = 1 << 26,
+    LACKS_BARE_SELECT = 1 << 27, // without FROM, it has no other clause, no aggregate and no window
 };
 
 // A SQLAlchemy type's generic name, and the dialect's.
@@ -169,9 +177,14 @@ struct Dialect {
     bool (*admits)(const Call *call, RuleKind kind, int key);
     // `sql_swap`, where dropping and renaming will not do. May be NULL.
     SqlList (*swap)(SqlTarget target, TableName staged, TableName table, bool is_absent);
+    // Quotes a name, where doubling `quote` will not do. May be NULL.
+    void (*add_name)(Text *out, Str name);
+    // Why a table or a column cannot be made with this name, or NULL if it can. May be NULL.
+    const char *(*name_fault)(Arena *arena, Str name, bool is_column);
     // The one way for a value, never a missing one or a list, to get into SQL.
     void (*add_literal)(Writer *writer, Text *out, Datum value);
-    // Where CAST would cut a value that does not fit `type`, makes that an error. May be NULL.
+    // Where CAST would cut a value that does not fit `type`, makes that an error. With LACKS_COLUMN_CASTS, no
+    // CAST follows. May be NULL.
     const Sql *(*check_fit)(Writer *writer, const Sql *value, const char *type);
     // What a new table with these columns says of itself, after its name or its list of them. May be NULL.
     void (*add_table_clauses)(Text *out, Fields fields);
@@ -185,6 +198,8 @@ extern const Dialect dialect_mysql;
 extern const Dialect dialect_sqlite;
 extern const Dialect dialect_cautious;
 extern const Dialect dialect_trino;
+extern const Dialect dialect_bigquery;
+extern const Dialect dialect_snowflake;
 
 const char *dialect_type(const Dialect *dialect, Type type);
 // The column type that holds a field's values.
@@ -196,6 +211,8 @@ const Rule *dialect_rule(const Call *call, RuleKind kind, int key);
 bool names_alike(Str a, Str b);
 // Appends `text` between two of `quote`, doubling any within.
 void add_quoted(Text *out, Str text, char quote);
+// The same for a string in which a backslash is an escape too.
+void add_backslashed(Text *out, Str text);
 
 // Records why the dialect cannot do something, completing "runs locally, because ...". Returns a stand-in.
 const Sql *sql_decline(Writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -58,7 +58,19 @@ static const char *clauses_pattern(Writer *writer, const Over *over) {
     return text_str(&pattern).bytes;
 }
 
+// A constant divides nothing, and not every engine takes one.
+static Sqls partition_keys(Writer *writer, Sqls keys) {
+    Sqls varying = {0};
+    for (size_t i = 0; i < keys.count; i++) {
+        if (keys.items[i]->varies)
+            PUSH(writer->arena, varying, IDIOM(writer, PARTITION, keys.items[i]));
+    }
+    return varying;
+}
+
 const Sql *sql_fold(Writer *writer, Over over, const char *pattern, Sqls operands) {
+    if (over.is_window)
+        over.partition = partition_keys(writer, over.partition);
     filter_for_engine(writer, &over, &operands);
     const Sql *keys = sort_keys(writer, sorting_for_engine(writer, over.order));
     Sqls all = {operands.items, operands.count};

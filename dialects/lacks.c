@@ -3,8 +3,6 @@
 
 #include "compiler/base/sql_text.h"
 
-#include <ctype.h>
-
 static const Expr *slot_of(Ir *ir, const Plan *input, size_t side, size_t index, bool nullable) {
     const Expr *value = input->outputs.items[index].value;
     return ir_slot(ir, side, index, value->type, nullable || value->nullable);
@@ -121,49 +119,6 @@ void select_add_row(Writer *writer, Select *select, Sqls cells) {
         PUSH(writer->arena, member->outputs, (Selected){cells.items[i]});
     select->kind = SELECT_UNION;
     PUSH(writer->arena, select->members, member);
-}
-
-// These words may also be the names of columns.
-static bool starts_limit(SqlToken token, Str rest) {
-    if (!sql_token_is(token, "limit offset fetch"))
-        return false;
-    SqlToken next = sql_take_token(&rest);
-    while (next.kind == TOKEN_BLANK)
-        next = sql_take_token(&rest);
-    return sql_token_is(next, "all first next") ||
-           (next.kind == TOKEN_WORD && isdigit((unsigned char)*next.text.bytes));
-}
-
-Str query_without_ties(Writer *writer, const Source *source) {
-    if (!dialect_lacks(writer, LACKS_ROW_ORDER))
-        return source->sql;
-    Str sql = source->sql;
-    size_t limit_at = sql.length;
-    bool has_order = false;
-    bool keeps_ties = false;
-    int depth = 0;
-    for (Str rest = sql; rest.length;) {
-        SqlToken token = sql_take_token(&rest);
-        depth += str_is(token.text, "(") - str_is(token.text, ")");
-        has_order |= depth == 0 && sql_token_is(token, "order");
-        keeps_ties |= limit_at < sql.length && sql_token_is(token, "ties");
-        if (depth == 0 && limit_at == sql.length && starts_limit(token, rest))
-            limit_at = (size_t)(token.text.bytes - sql.bytes);
-    }
-    if (keeps_ties || (limit_at == sql.length && source->order != ORDER_BY_ARRIVAL))
-        return sql;
-    Text text = {writer->arena};
-    text_printf(&text, "%.*s\n", (int)limit_at, sql.bytes);
-    for (size_t i = 0; i < source->fields.count; i++) {
-        if (source->fields.items[i].type == TYPE_OPAQUE)
-            continue;
-        text_printf(&text, has_order ? ", %zu" : "ORDER BY %zu", i + 1);
-        has_order = true;
-    }
-    Str limit =
-        limit_at < sql.length ? str_slice(sql, limit_at, sql.length) : str_of(writer->dialect->no_limit);
-    text_printf(&text, " %.*s", STR_ARGS(limit));
-    return text_str(&text);
 }
 
 void keep_query_order(Writer *writer, Select *query) {

@@ -17,6 +17,3 @@ void filter_for_engine(Writer *writer, Over *over, Sqls *operands);
 void select_add_row(Writer *writer, Select *select, Sqls cells);
 // LACKS_SUBQUERY_ORDER: sees to it that a select over a script's query meets its rows in order. Takes NULL.
 void keep_query_order(Writer *writer, Select *query);
-// LACKS_ROW_ORDER: a script's query that has an order or a limit, sorted by every column after its own keys,
-// so that each statement sees the same rows in the same order.
-Str query_without_ties(Writer *writer, const Source *source);

@@ -3,6 +3,7 @@
 #include "dialects/lower.h"
 
 #include "dialects/lacks.h"
+#include "dialects/script_query.h"
 
 Sqls translate_outputs(Translation *translation, const Plan *node) {
     Sqls outputs = {0};
@@ -58,9 +59,7 @@ Block lower_source(Lowering *lowering, const Source *source) {
     if (source->table.name.length) {
         PUSH(writer->arena, block.select->from, from);
     } else {
-        block.select->kind = SELECT_RAW;
-        block.select->text = query_without_ties(writer, source);
-        block_close(&block);
+        lower_script_query(&block, source);
     }
     // A view or a query may have a WHERE of its own.
     block.over_removed = source->order != ORDER_BY_POSITION;
@@ -73,7 +72,8 @@ const Sql *lower_position(Writer *writer, const From *from, Type type) {
     if (type == TYPE_POSITION || (dialect_lacks(writer, LACKS_ROW_ORDER) && !from->cte)) {
         position = sql_column(writer, from, str_of(writer->dialect->position_column));
     } else {
-        const Sql *number = sql_fold(writer, (Over){.is_window = true}, "row_number()$w - 1", (Sqls){0});
+        Over arrival = {.order = from->cte ? from->cte->order : (Sorting){0}, .is_window = true};
+        const Sql *number = sql_fold(writer, arrival, "row_number()$w - 1", (Sqls){0});
         position = sql_copy(writer, IDIOM(writer, ARRIVAL, number));
         position->is_window = true;
         position = sql_with_operands(writer, position, position->operands);

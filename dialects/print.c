@@ -15,6 +15,7 @@ typedef struct Printer {
     size_t line_start;
     size_t indent; // of the current line
     bool qualify;  // whether a column is preceded by its table
+    const Select *select;
 } Printer;
 
 static void new_line(Printer *printer, size_t indent) {
@@ -39,6 +40,20 @@ static void print_name(Printer *printer, Str name) {
     sql_add_name(printer->out, printer->dialect, name);
 }
 
+static bool lacks(const Printer *printer, unsigned features) {
+    return printer->dialect->lacks & features;
+}
+
+// A table's alias, changed if an output's would hide it.
+static Str alias_of_table(const Printer *printer, const From *from) {
+    const Select *select = lacks(printer, LACKS_NAME_SCOPES) ? printer->select : NULL;
+    for (size_t i = 0; select && i < select->outputs.count; i++) {
+        if (names_alike(select->outputs.items[i].alias, from->alias))
+            return str_of(arena_printf(printer->out->arena, "%.*s__rows", STR_ARGS(from->alias)));
+    }
+    return from->alias;
+}
+
 static size_t printed_width(const Printer *printer, const Sql *sql) {
     if (!printer->qualify)
         return sql->width;
@@ -55,8 +70,9 @@ static size_t printed_width(const Printer *printer, const Sql *sql) {
 // Recurs no deeper than hoisting has left the expression.
 static void print_sql(Printer *printer, const Sql *sql) {
     if (sql->from) {
-        if (printer->qualify) {
-            print_name(printer, sql->from->alias);
+        if (printer->qualify ||
+            (lacks(printer, LACKS_NAME_SCOPES) && names_alike(sql->name, sql->from->alias))) {
+            print_name(printer, alias_of_table(printer, sql->from));
             text_add_byte(printer->out, '.');
         }
         print_name(printer, sql->name);
@@ -141,11 +157,12 @@ static void print_from(Printer *printer, const From *from) {
         print_sql(printer, from->call);
     else
         sql_add_table(printer->out, printer->dialect, from->table);
-    if (!str_equal(from->alias, from->table.name)) {
+    Str alias = alias_of_table(printer, from);
+    if (!str_equal(alias, from->table.name)) {
         text_add(printer->out, " AS ");
-        print_name(printer, from->alias);
+        print_name(printer, alias);
     }
-    if (from->columns.count && !(printer->dialect->lacks & LACKS_COLUMN_ALIASES))
+    if (from->columns.count && !lacks(printer, LACKS_COLUMN_ALIASES))
         print_names(printer, from->columns);
     if (from->on) {
         text_add(printer->out, from->is_test ? " WHERE " : " ON ");
@@ -233,8 +250,12 @@ static void print_order(Printer *printer, const Select *select, size_t indent) {
     }
 }
 
-static bool windows_need_qualifying(const Printer *printer, const Select *select) {
-    for (size_t i = 0; printer->dialect->lacks & LACKS_WINDOW_SCOPE && i < select->outputs.count; i++) {
+static bool needs_qualifying(const Printer *printer, const Select *select) {
+    for (size_t i = 0; lacks(printer, LACKS_NAME_SCOPES) && i < select->keys.count; i++) {
+        if (reads_hidden_column(select, select->keys.items[i]))
+            return true;
+    }
+    for (size_t i = 0; lacks(printer, LACKS_WINDOW_SCOPE) && i < select->outputs.count; i++) {
         const Sql *value = select->outputs.items[i].value;
         if (value->has_window && reads_hidden_column(select, value))
             return true;
@@ -242,11 +263,19 @@ static bool windows_need_qualifying(const Printer *printer, const Select *select
     return false;
 }
 
+static bool works_on_rows(const Select *select) {
+    bool has_window = false;
+    for (size_t i = 0; i < select->outputs.count; i++)
+        has_window |= select->outputs.items[i].value->has_window;
+    return has_window || select->where.count || select->grouped || select->order.count;
+}
+
 static void print_plain(Printer *printer, const Select *select, size_t indent) {
-    printer->qualify = select->from.count > 1 || windows_need_qualifying(printer, select);
+    printer->qualify = select->from.count > 1 || needs_qualifying(printer, select);
+    printer->select = select;
     text_add(printer->out, "SELECT");
     print_outputs(printer, select, indent);
-    if (printer->dialect->lacks & LACKS_EMPTY_GROUP && is_empty_group(select))
+    if (lacks(printer, LACKS_EMPTY_GROUP) && is_empty_group(select))
         return;
     for (size_t i = 0; i < select->from.count; i++) {
         if (!select->from.items[i]->is_test) {
@@ -254,6 +283,8 @@ static void print_plain(Printer *printer, const Select *select, size_t indent) {
             print_from(printer, select->from.items[i]);
         }
     }
+    if (lacks(printer, LACKS_BARE_SELECT) && !select->from.count && works_on_rows(select))
+        begin_clause(printer, "FROM (SELECT 1)", indent);
     print_where(printer, select, indent);
     if (select->grouped)
         print_grouping(printer, select, indent);
@@ -285,6 +316,19 @@ static void print_limit(Printer *printer, const Select *select, size_t indent) {
         begin_clause(printer, dialect->fence, indent);
 }
 
+// The first member of a union names its columns, and takes their types from the second.
+static void print_renamed(Printer *printer, const Select *select, size_t indent) {
+    text_add(printer->out, "SELECT");
+    for (size_t i = 0; i < select->outputs.count; i++) {
+        Str alias = select->outputs.items[i].alias;
+        begin_item(printer, i, alias.length + strlen("NULL AS ''"), indent + INDENT);
+        text_add(printer->out, "NULL AS ");
+        print_name(printer, alias);
+    }
+    text_printf(printer->out, " FROM (SELECT 1) WHERE FALSE UNION ALL (\n%.*s", STR_ARGS(select->text));
+    begin_clause(printer, ")", indent);
+}
+
 static void print_select(Printer *printer, const Select *select, size_t indent) {
     switch (select->kind) {
     case SELECT_PLAIN:
@@ -308,7 +352,10 @@ static void print_select(Printer *printer, const Select *select, size_t indent) 
         break;
     case SELECT_RAW:
         // Indenting would change its strings. The line break that follows ends any comment.
-        text_add_str(printer->out, select->text);
+        if (lacks(printer, LACKS_CTE_COLUMNS))
+            print_renamed(printer, select, indent);
+        else
+            text_add_str(printer->out, select->text);
         break;
     }
     print_limit(printer, select, indent);
@@ -335,7 +382,7 @@ static void print_cte(Printer *printer, const Select *cte) {
         [SHARING_COMPUTE_EACH_TIME] = " AS NOT MATERIALIZED (",
     };
     print_name(printer, cte->name);
-    if (cte->kind == SELECT_VALUES || cte->kind == SELECT_RAW) {
+    if ((cte->kind == SELECT_VALUES || cte->kind == SELECT_RAW) && !lacks(printer, LACKS_CTE_COLUMNS)) {
         Names names = {0};
         for (size_t i = 0; i < cte->outputs.count; i++)
             PUSH(printer->out->arena, names, cte->outputs.items[i].alias);

@@ -97,5 +97,9 @@ bool sql_add_literal(SqlTarget target, Text *out, Datum value, Storage storage);
 
 // Raises ValueError, with the fix, if the database could not store a table with exactly these names.
 bool sql_check_names(SqlTarget target, TableName table, Fields fields);
+// False if no table can have this name, which may then be a query.
+bool sql_can_name_table(const Dialect *dialect, Arena *arena, Str name);
 // Whether the database takes the two for the same name when they are quoted.
 bool sql_same_name(const Dialect *dialect, Str a, Str b);
+// Whether the two are surely the same table.
+bool sql_same_table(const Dialect *dialect, TableName a, TableName b);

@@ -65,9 +65,9 @@ Str sql_tally(SqlTarget target, const Plan *root, int64_t limit) {
 
 static const Sql *cast_whole(Writer *writer, const Sql *value, const char *type) {
     const Dialect *dialect = writer->dialect;
-    if (dialect->lacks & LACKS_COLUMN_CASTS)
-        return value;
-    return sql_cast(writer, dialect->check_fit ? dialect->check_fit(writer, value, type) : value, type);
+    if (dialect->check_fit)
+        value = dialect->check_fit(writer, value, type);
+    return dialect->lacks & LACKS_COLUMN_CASTS ? value : sql_cast(writer, value, type);
 }
 
 // A value that gives a new column its type.
@@ -299,7 +299,18 @@ static bool check_name(SqlTarget target, Str name, const char *what) {
              STR_ARGS(name), name.length, dialect->title, dialect->longest_name);
         return context_hint(context, "give the %s a shorter name before writing", what);
     }
-    return true;
+    bool is_column = strcmp(what, "column") == 0;
+    const char *fault = dialect->name_fault && strcmp(what, "schema") != 0
+                            ? dialect->name_fault(target.arena, name, is_column)
+                            : NULL;
+    if (!fault)
+        return true;
+    fail(context, "ValueError", "%s forbids the %s name \"%.*s\", because %s", dialect->title, what,
+         STR_ARGS(name), fault);
+    if (!is_column)
+        return context_hint(context, "give the table another name");
+    return context_hint(context, "rename the columns before writing, as with "
+                                 "df.columns = df.columns.str.replace(r\"\\W+\", \"_\", regex=True)");
 }
 
 static bool check_column(SqlTarget target, Fields fields, size_t index) {

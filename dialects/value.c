@@ -10,7 +10,8 @@ static const Sql *list_literal(Writer *writer, Datum list) {
         Datum item = list.list.items[i];
         PUSH(writer->arena, items, item.missing ? sql_atom(writer, STR("NULL")) : sql_literal(writer, item));
     }
-    Sql *array = sql_fill(writer, "ARRAY[$*]", items);
+    const Rule *rule = dialect_rule(&(Call){writer}, RULES_IDIOMS, IDIOM_LIST);
+    Sql *array = sql_fill(writer, rule->pattern, items);
     array->type = list.type;
     array->is_fragment = true;
     return sql_cast(writer, array, dialect_type(writer->dialect, list.type));

@@ -59,12 +59,22 @@ conda_environment() {
     echo "$folder"
 }
 
+# node_packages FOLDER: installs what its lock file lists, unless that is done.
+node_packages() {
+    local installed=$1/node_modules/.installed-lock
+    cmp -s "$1/package-lock.json" "$installed" && return
+    command -v npm >/dev/null || need npm ca-certificates
+    echo "dev: installing the packages of $1/" >&2
+    (cd "$1" && quietly npm ci --prefer-offline --no-audit --no-fund)
+    cp "$1/package-lock.json" "$installed"
+}
+
 # configure FOLDER [CMAKE_OPTION...]
 configure() {
     local folder=$1 packages generator=()
     shift
     packages=(gcc libc6-dev cmake ninja-build pkgconf flex bison
-        libjansson-dev libpcre2-dev libicu-dev zlib1g-dev libpq-dev unixodbc-dev libcurl4-openssl-dev)
+        libjansson-dev libpcre2-dev libicu-dev zlib1g-dev libpq-dev unixodbc-dev libcurl4-openssl-dev libssl-dev)
     need "${packages[@]}"
     [[ -f $folder/CMakeCache.txt ]] || generator=(-G Ninja)
     # npm is needed only to fetch DuckDB, and CMake says when that is so.

@@ -6,11 +6,11 @@ source tools/common.sh
 files=("$@")
 if ((${#files[@]} == 0)); then
     # The largest first, so that the cores finish together.
-    mapfile -t files < <(find dev .ci bench compiler dialects examples runtime tests tools -type f \
+    mapfile -t files < <(find dev .ci bench compiler dialects examples runtime tests tools -name node_modules -prune -o -type f \
         -printf '%s %p\n' | sort -rn | cut -d ' ' -f 2-)
 fi
 
-c_files=() c_sources=() shell_files=() python_files=()
+c_files=() c_sources=() shell_files=() python_files=() node_files=()
 for file in "${files[@]}"; do
     [[ -f $file ]] || fail "there is no file $file"
     file=$(realpath --relative-to=. "$file")
@@ -19,7 +19,8 @@ for file in "${files[@]}"; do
     *.h) c_files+=("$file") ;;
     *.sh | dev | .ci/run) shell_files+=("$file") ;;
     bench/workloads/* | bench/tpch/scripts/*) ;; # inputs to downframe, as the scripts in examples/ and tests/ are
-    bench/*.py | tools/*.py) python_files+=("$file") ;;
+    bench/*.py | tools/*.py | tests/snowflake/*.py) python_files+=("$file") ;;
+    tests/bigquery/*.js) node_files+=("$file") ;;
     esac
 done
 
@@ -54,6 +55,12 @@ if ((${#python_files[@]})); then
     check "ruff check" "$linters/bin/ruff" check --quiet "${python_files[@]}"
     check "ruff format" "$linters/bin/ruff" format --quiet --diff "${python_files[@]}"
     check mypy "$linters/bin/mypy" --no-error-summary "${python_files[@]}"
+fi
+if ((${#node_files[@]})); then
+    node_packages tests/bigquery
+    check prettier tests/bigquery/node_modules/.bin/prettier --log-level warn --check "${node_files[@]}"
+    check eslint tests/bigquery/node_modules/.bin/eslint --config tests/bigquery/eslint.config.js "${node_files[@]}"
+    check tsc tests/bigquery/node_modules/.bin/tsc --project tests/bigquery
 fi
 ((${#objections[@]} == 0)) || fail "objections from: ${objections[*]}"
 echo "dev: no objections" >&2

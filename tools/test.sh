@@ -12,7 +12,10 @@ sanitized_engines=duckdb,postgres,local
 unoptimised_engines=duckdb/8,postgres/8,local/8
 case ${1:-} in
 '') ;;
---all) unoptimised_engines=duckdb,postgres,local ;;
+--all)
+    unoptimised_engines=duckdb,postgres,local
+    servers+=(bigquery) engines+=,bigquery/6
+    ;;
 *) fail "usage: ./dev test [--all]" ;;
 esac
 
@@ -76,6 +79,19 @@ run_cases() {
     fi
 }
 
+# run_once COMMAND...: counts it as one test.
+run_once() {
+    if logged "$@"; then passed=$((passed + 1)); else report_failure "$*"; fi
+}
+
+run_warehouse_tests() {
+    local sqlglot
+    node_packages tests/bigquery
+    run_once node --test tests/bigquery/*.test.js
+    sqlglot=$(conda_environment sqlglot python=3.13 sqlglot=28)
+    run_once "$sqlglot/bin/python" tests/snowflake/check.py build/downframe 8
+}
+
 # run_tests FOLDER ENGINES
 run_tests() {
     echo "dev: testing $1/ (after $SECONDS s)" >&2
@@ -91,6 +107,7 @@ servers_start "${servers[@]}"
 compile build all unit_tests case_runner fault_test
 run_tests build "$engines"
 run_cases build "$unoptimised_engines" --no-passes
+[[ ${1:-} != --all ]] || run_warehouse_tests
 
 configure build-sanitize -DDOWNFRAME_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug '-DCMAKE_C_FLAGS_DEBUG=-O0 -g1'
 compile build-sanitize all unit_tests

@@ -91,6 +91,7 @@ static const Rule idioms[] = {
     {IDIOM_DATE_OF,
      "CASE WHEN $0 THEN CAST(make_date(CAST($1 AS $n), CAST($2 AS $n), CAST($3 AS $n)) AS $s) END"},
     {IDIOM_MICROS_LATER, "$0 + $1 * INTERVAL '1 microsecond'"},
+    {IDIOM_LIST, "ARRAY[$*]"},
     {IDIOM_RANGE, "generate_series($0, $1)"},
     {IDIOM_UNNEST, "LATERAL unnest($0) WITH ORDINALITY"},
     {0},

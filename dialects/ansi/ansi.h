@@ -33,6 +33,9 @@ const Sql *ansi_decline(const Call *call);
 // IDIOM_JOIN_SAME as two equalities, for an engine that cannot hash IS NOT DISTINCT FROM.
 const Sql *ansi_hashable_same(const Call *call);
 
+// FOLD_LAST_KNOWN, for an engine that takes IGNORE NULLS inside a call.
+const Sql *ansi_last_ignoring_nulls(const Call *call);
+
 // Conditions for rules.
 // pandas' sum of floats, CASE WHEN count(x) = 0 THEN 0 ELSE sum(x) END. Where the engine sums opposite
 // infinities to NaN, it needs no count.

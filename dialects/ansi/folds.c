@@ -84,6 +84,13 @@ static const Sql *build_last_known(const Call *call) {
     return sql_fold(writer, stretch, "first_value($0)$w", SQLS(value));
 }
 
+const Sql *ansi_last_ignoring_nulls(const Call *call) {
+    Over running = call->over;
+    running.is_framed = true;
+    running.bounds = (Bounds){BOUNDS_ROWS, UNBOUNDED_BEFORE, 0};
+    return sql_fold(call->writer, running, "last_value($0 IGNORE NULLS)$w", call->args);
+}
+
 static const Sql *build_lag(const Call *call) {
     const Datum *rows = call_constant(call, 1);
     if (!rows)

@@ -23,7 +23,17 @@ const Sql *portable_only_if(const Call *call, const Sql *condition, const Sql *v
     Writer *writer = call->writer;
     const Sql *stop = sql_give_up(
         writer, reason, condition->has_aggregate || condition->has_window ? condition : call->args.items[0]);
-    return SQL(writer, "CASE WHEN $0 IS NOT FALSE THEN $1 WHEN $2 THEN NULL END", condition, value, stop);
+    return SQL(writer, "CASE WHEN coalesce($0, TRUE) THEN $1 WHEN $2 THEN NULL END", condition, value, stop);
+}
+
+const Sql *portable_if_one_to_one(const Call *call, const Sql *mapped) {
+    return portable_only_if(
+        call, SQL(call->writer, "length(" SIMPLE_UPPER("$0") ") = length($0)", call->args.items[0]), mapped,
+        "a character has a capital of several letters");
+}
+
+const Sql *portable_upper(const Call *call) {
+    return portable_if_one_to_one(call, SQL(call->writer, SIMPLE_UPPER("$0"), call->args.items[0]));
 }
 
 bool is_sliding_window(const Call *call) {
@@ -102,7 +112,17 @@ static const Expr *translate_in_turn(Ir *ir, Exprs operands) {
     return text;
 }
 
+static const Sql *build_least(const Call *call) {
+    return portable_extreme(call, "least($*)");
+}
+
+static const Sql *build_greatest(const Call *call) {
+    return portable_extreme(call, "greatest($*)");
+}
+
 const Rule portable_rules[] = {
+    {OP_LEAST, .build = build_least},
+    {OP_GREATEST, .build = build_greatest},
     {OP_FORMAT_FIXED, .when = has_few_decimals, .build = build_format_fixed},
     {OP_TRANSLATE, .when = replacements_commute, .rewrite = translate_in_turn},
     {0},
@@ -114,7 +134,7 @@ static const Sql *build_product(const Call *call) {
     const Sql *product =
         sql_fold(writer, call->over,
                  "CASE WHEN min(abs($0))$w = 0 THEN 0 ELSE exp(sum(ln(abs(nullif($0, 0))))$w) * "
-                 "(1 - sum($0 < 0)$w % 2 * 2) END",
+                 "pow(-1, count(CASE WHEN $0 < 0 THEN 1 END)$w) END",
                  call->args);
     if (call->expr->type == TYPE_FLOAT)
         return SQL(writer, "CAST($0 AS $f)", product);

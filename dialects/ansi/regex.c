@@ -96,3 +96,44 @@ Substitution ansi_substitution(const Call *call, RegexSyntax syntax) {
     result.regex = regex_keep_groups(arena, pattern.root, kept, result.groups);
     return result;
 }
+
+void substitution_make_global(Arena *arena, Substitution *substitution) {
+    const Regex *regex = substitution->regex;
+    if (!regex || substitution->is_global)
+        return;
+    const Regex *rest = regex_group(arena, regex_parse(arena, STR("(?s).*")).root, ++substitution->groups);
+    regex = regex_sequence(arena, REGEXES(regex, rest));
+    bool uses_match = str_find(text_str(&substitution->template), STR("\\0"), 0) >= 0;
+    bool is_exact = !uses_match && !regex->may_be_empty && substitution->groups < GROUP_DIGITS;
+    substitution->regex = is_exact ? regex : NULL;
+    substitution->is_global = true;
+    text_printf(&substitution->template, "\\%zu", substitution->groups);
+}
+
+const Regex *re2_for_one_match(Arena *arena, const Regex *regex) {
+    return regex_print(&(Text){arena}, regex, SYNTAX_RE2) ? regex : regex_take_surroundings(arena, regex);
+}
+
+const Regex *re2_for_any_match(Arena *arena, const Regex *regex) {
+    if (!regex || regex->kind != REGEX_CHOICE)
+        return re2_for_one_match(arena, regex);
+    Regexes alternatives = {0};
+    for (size_t i = 0; i < regex->parts.count; i++)
+        PUSH(arena, alternatives, re2_for_any_match(arena, regex->parts.items[i]));
+    return regex_choice(arena, alternatives);
+}
+
+void re2_keep_final_newline(Arena *arena, Substitution *substitution) {
+    const Regex *regex = substitution->regex;
+    if (!regex || regex->kind != REGEX_SEQUENCE || regex->may_be_empty || runes_have(regex->first, '\n') ||
+        regex->parts.items[regex->parts.count - 1]->kind != REGEX_LAST_LINE_END ||
+        substitution->groups == GROUP_DIGITS - 1 ||
+        str_find(text_str(&substitution->template), STR("\\0"), 0) >= 0)
+        return;
+    const Regex *body = regex_sequence(arena, (Regexes){regex->parts.items, regex->parts.count - 1});
+    const Regex *ending = regex_parse(arena, STR("\\n?\\Z")).root;
+    substitution->groups++;
+    substitution->regex =
+        regex_sequence(arena, REGEXES(body, regex_group(arena, ending, substitution->groups)));
+    text_printf(&substitution->template, "\\%zu", substitution->groups);
+}

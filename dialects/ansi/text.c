@@ -52,6 +52,16 @@ const Sql *ansi_translate(const Call *call, RegexSyntax syntax, const char *patt
                sql_commas(writer, replacements));
 }
 
+const Sql *ansi_normalize(const Call *call) {
+    static const char *const forms[] = {"NFC", "NFD", "NFKC", "NFKD"};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        if (str_is(call->exprs.items[1]->constant.text, forms[i]))
+            return SQL(call->writer, "normalize($0, $1)", call->args.items[0],
+                       sql_atom(call->writer, str_of(forms[i])));
+    }
+    return sql_decline(call->writer, "there is no such normal form");
+}
+
 const Sql *ansi_plain_operand(const Call *call) {
     const Sql *operand = call->args.items[0];
     return operand->has_aggregate || operand->has_window ? sql_apart(call->writer, operand) : operand;

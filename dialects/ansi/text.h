@@ -9,6 +9,8 @@ const Sql *ansi_plain_operand(const Call *call);
 // TRANSLATE. Where a character becomes several, `pattern` is filled with the text, a regular expression for
 // the characters, those characters, and their replacements between commas.
 const Sql *ansi_translate(const Call *call, RegexSyntax syntax, const char *pattern);
+// NORMALIZE, by the standard's function.
+const Sql *ansi_normalize(const Call *call);
 // FULL_UPPER and FULL_LOWER, for an engine that maps one character to one.
 const Expr *ansi_full_upper(Ir *ir, Exprs operands);
 const Expr *ansi_full_lower(Ir *ir, Exprs operands);
@@ -31,3 +33,13 @@ typedef struct Substitution {
 
 // REGEX_REPLACE, for an engine with this syntax.
 Substitution ansi_substitution(const Call *call, RegexSyntax syntax);
+// For an engine that always replaces every match. To replace one, a last group takes the rest of the text,
+// and the template puts it back.
+void substitution_make_global(Arena *arena, Substitution *substitution);
+
+// RE2 cannot look around. This serves a use that depends only on the groups of the first match.
+const Regex *re2_for_one_match(Arena *arena, const Regex *regex);
+// Where it does not show which alternative matches, each may take its own surroundings.
+const Regex *re2_for_any_match(Arena *arena, const Regex *regex);
+// Python's `$` becomes a group that takes the final newline, for the template to put back.
+void re2_keep_final_newline(Arena *arena, Substitution *substitution);

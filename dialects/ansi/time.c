@@ -11,10 +11,11 @@
 #define IS_MONTH "$0 BETWEEN 1 AND 9999 AND $1 BETWEEN 1 AND 12"
 
 static const Sql *make_date(Writer *writer, const Sql *year, const Sql *month, const Sql *day) {
-    const Sql *last_day = SQL(writer,
-                              "CASE WHEN $1 IN (4, 6, 9, 11) THEN 30 WHEN $1 <> 2 THEN 31 "
-                              "WHEN $0 % 4 = 0 AND ($0 % 100 <> 0 OR $0 % 400 = 0) THEN 29 ELSE 28 END",
-                              year, month);
+    const Sql *last_day =
+        SQL(writer,
+            "CASE WHEN $1 IN (4, 6, 9, 11) THEN 30 WHEN $1 <> 2 THEN 31 "
+            "WHEN mod($0, 4) = 0 AND (mod($0, 100) <> 0 OR mod($0, 400) = 0) THEN 29 ELSE 28 END",
+            year, month);
     const Sql *exists =
         SQL(writer, IS_MONTH " AND $2 BETWEEN 1 AND 31 AND $2 <= $3", year, month, day, last_day);
     return IDIOM(writer, DATE_OF, exists, year, month, day);
@@ -55,13 +56,13 @@ typedef struct Directive {
 
 #define NUMBER "CAST($0 AS INTEGER)"
 #define MONTH_NUMBER                                                                                         \
-    "array_position(ARRAY['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', "     \
-    "'dec'], "                                                                                               \
-    "lower(substr($0, 1, 3)))"
+    "CASE lower(substr($0, 1, 3)) WHEN 'jan' THEN 1 WHEN 'feb' THEN 2 WHEN 'mar' THEN 3 WHEN 'apr' THEN 4 "  \
+    "WHEN 'may' THEN 5 WHEN 'jun' THEN 6 WHEN 'jul' THEN 7 WHEN 'aug' THEN 8 WHEN 'sep' THEN 9 "             \
+    "WHEN 'oct' THEN 10 WHEN 'nov' THEN 11 WHEN 'dec' THEN 12 END"
 
 static const Directive directives[] = {
     {'Y', PART_YEAR, "[0-9]{4}", NUMBER},
-    {'y', PART_YEAR, "[0-9]{2}", "(" NUMBER " + 31) % 100 + 1969"},
+    {'y', PART_YEAR, "[0-9]{2}", "mod(" NUMBER " + 31, 100) + 1969"},
     {'m', PART_MONTH, "1[0-2]|0?[1-9]", NUMBER},
     {'b', PART_MONTH, "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", MONTH_NUMBER},
     {'B', PART_MONTH, "january|february|march|april|may|june|july|august|september|october|november|december",
@@ -75,7 +76,7 @@ static const Directive directives[] = {
     {'u', PART_WEEKDAY, "[1-7]", NUMBER},
     {'w', PART_WEEKDAY, "[0-6]", NUMBER},
     {'H', PART_HOUR, "2[0-3]|[01]?[0-9]", NUMBER},
-    {'I', PART_HOUR, "1[0-2]|0?[1-9]", NUMBER " % 12"},
+    {'I', PART_HOUR, "1[0-2]|0?[1-9]", "mod(" NUMBER ", 12)"},
     {'p', PART_HALF_DAY, "am|pm", "CASE lower($0) WHEN 'pm' THEN 12 ELSE 0 END"},
     {'M', PART_MINUTE, "[0-5]?[0-9]", NUMBER},
     {'S', PART_SECOND, "6[01]|[0-5]?[0-9]", NUMBER},

@@ -49,13 +49,6 @@ static bool is_moving(const Call *call) {
     return call->over.is_window && !is_whole_partition(call);
 }
 
-static const Sql *build_last_known(const Call *call) {
-    Over running = call->over;
-    running.is_framed = true;
-    running.bounds = (Bounds){BOUNDS_ROWS, UNBOUNDED_BEFORE, 0};
-    return sql_fold(call->writer, running, "last_value($0 IGNORE NULLS)$w", call->args);
-}
-
 // The statistics raise an error for an infinity, so they are never shown one.
 #define FINITE(operand) "CASE WHEN isfinite(" operand ") THEN " operand " END"
 #define OF_FINITE_PAIRS(name)                                                                                \
@@ -93,6 +86,6 @@ const Rule duckdb_folds[] = {
      .when = is_moving, .flags = MAKES_NAN},
     {FOLD_FIRST, "first($0$o)$w", .when = is_aggregate},
     {FOLD_LAST, "last($0$o)$w", .when = is_aggregate},
-    {FOLD_LAST_KNOWN, .build = build_last_known},
+    {FOLD_LAST_KNOWN, .build = ansi_last_ignoring_nulls},
     {0},
 };

@@ -2,62 +2,27 @@
 #include "dialects/ansi/text.h"
 #include "dialects/duckdb/duckdb.h"
 
-enum {
-    LAST_TEMPLATE_GROUP = 9
-};
-
 static const Sql *literal(const Call *call, const Regex *regex) {
     return ansi_regex(call, regex, SYNTAX_RE2);
 }
 
-// For a use that depends only on the groups of the first match.
-static const Regex *for_one_match(Arena *arena, const Regex *regex) {
-    return regex_print(&(Text){arena}, regex, SYNTAX_RE2) ? regex : regex_take_surroundings(arena, regex);
-}
-
-// Which alternative matches does not show, so each may take its own surroundings.
-static const Regex *for_any_match(Arena *arena, const Regex *regex) {
-    if (!regex || regex->kind != REGEX_CHOICE)
-        return for_one_match(arena, regex);
-    Regexes alternatives = {0};
-    for (size_t i = 0; i < regex->parts.count; i++)
-        PUSH(arena, alternatives, for_any_match(arena, regex->parts.items[i]));
-    return regex_choice(arena, alternatives);
-}
-
 static const Sql *build_search(const Call *call) {
-    const Regex *regex = for_any_match(call->writer->arena, ansi_regex_plain(call));
+    const Regex *regex = re2_for_any_match(call->writer->arena, ansi_regex_plain(call));
     return SQL(call->writer, "regexp_matches($0, $1)", call->args.items[0], literal(call, regex));
 }
 
 // `regexp_extract` gives empty text for no match, where `regexp_extract_all` tells the two apart.
 static const Sql *build_extract(const Call *call) {
-    const Regex *regex = for_one_match(call->writer->arena, ansi_regex_capturing(call));
+    const Regex *regex = re2_for_one_match(call->writer->arena, ansi_regex_capturing(call));
     bool may_be_empty = regex && regex_find_group(regex, 1)->may_be_empty;
     return SQL(call->writer,
                may_be_empty ? "regexp_extract_all($0, $1, 1)[1]" : "nullif(regexp_extract($0, $1, 1), '')",
                call->args.items[0], literal(call, regex));
 }
 
-// Python's `$` becomes a group that takes the final newline, for the template to put back.
-static void keep_final_newline(Arena *arena, Substitution *substitution) {
-    const Regex *regex = substitution->regex;
-    if (!regex || regex->kind != REGEX_SEQUENCE || regex->may_be_empty || runes_have(regex->first, '\n') ||
-        regex->parts.items[regex->parts.count - 1]->kind != REGEX_LAST_LINE_END ||
-        substitution->groups == LAST_TEMPLATE_GROUP ||
-        str_find(text_str(&substitution->template), STR("\\0"), 0) >= 0)
-        return;
-    const Regex *body = regex_sequence(arena, (Regexes){regex->parts.items, regex->parts.count - 1});
-    const Regex *ending = regex_parse(arena, STR("\\n?\\Z")).root;
-    substitution->groups++;
-    substitution->regex =
-        regex_sequence(arena, REGEXES(body, regex_group(arena, ending, substitution->groups)));
-    text_printf(&substitution->template, "\\%zu", substitution->groups);
-}
-
 static const Sql *build_replace(const Call *call) {
     Substitution substitution = ansi_substitution(call, SYNTAX_RE2);
-    keep_final_newline(call->writer->arena, &substitution);
+    re2_keep_final_newline(call->writer->arena, &substitution);
     return SQL(call->writer,
                substitution.is_global ? "regexp_replace($0, $1, $2, 'g')" : "regexp_replace($0, $1, $2)",
                call->args.items[0], literal(call, substitution.regex),

@@ -7,17 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-static void add_text(Text *out, Str text) {
-    text_add_byte(out, '\'');
-    for (size_t i = 0; i < text.length; i++) {
-        if (text.bytes[i] == '\0')
-            text_add(out, "\\0");
-        else
-            text_repeat(out, text.bytes[i], text.bytes[i] == '\'' || text.bytes[i] == '\\' ? 2 : 1);
-    }
-    text_add_byte(out, '\'');
-}
-
 #define OVERFLOW_SQL "exp(1000)"
 
 static void add_literal(Writer *writer, Text *out, Datum value) {
@@ -27,7 +16,7 @@ static void add_literal(Writer *writer, Text *out, Datum value) {
         bool has_point = memchr(value.text.bytes, '.', value.text.length);
         text_printf(out, has_point ? "%.*s" : "CAST(%.*s AS DECIMAL(65, 0))", STR_ARGS(value.text));
     } else if (value.type == TYPE_TEXT || value.type == TYPE_OPAQUE) {
-        add_text(out, value.text);
+        add_backslashed(out, value.text);
     } else {
         ansi_add_literal(writer, out, value);
     }
@@ -76,14 +65,6 @@ static const Sql *build_against_infinity(const Call *call) {
     return SQL(call->writer, holds ? "$0 = $0" : "$0 <> $0", call->args.items[infinite_sign(call, 0) != 0]);
 }
 
-static const Sql *build_least(const Call *call) {
-    return portable_extreme(call, "least($*)");
-}
-
-static const Sql *build_greatest(const Call *call) {
-    return portable_extreme(call, "greatest($*)");
-}
-
 #define AGAINST_INFINITY(op)                                                                                 \
     { op, .when = has_one_infinity, .build = build_against_infinity }
 
@@ -97,8 +78,6 @@ static const Rule logic[] = {
     {OP_EQUAL, .type = TYPE_TEXT, .build = build_equal},
     {OP_IN, .build = build_in},
     {OP_SAME, "$0 <=> $1"},
-    {OP_LEAST, .build = build_least},
-    {OP_GREATEST, .build = build_greatest},
     // The error quotes the formula, and not its value.
     {OP_FAIL, "exp(length($0) + 1000) > 0"},
     {0},

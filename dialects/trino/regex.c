@@ -47,22 +47,14 @@ static void add_template(Text *out, Str template) {
     }
 }
 
-// Every match is replaced, so to replace one, a last group takes the rest of the text and puts it back.
 static const Sql *build_replace(const Call *call) {
     Arena *arena = call->writer->arena;
     Substitution substitution = ansi_substitution(call, SYNTAX_PCRE);
-    const Regex *regex = substitution.regex;
+    substitution_make_global(arena, &substitution);
     Text template = {arena};
     add_template(&template, text_str(&substitution.template));
-    if (regex && !substitution.is_global) {
-        const Regex *rest =
-            regex_group(arena, regex_parse(arena, STR("(?s).*")).root, substitution.groups + 1);
-        bool uses_match = str_find(text_str(&substitution.template), STR("\\0"), 0) >= 0;
-        regex = uses_match ? NULL : unless_empty(regex_sequence(arena, REGEXES(regex, rest)));
-        text_printf(&template, "$%zu", substitution.groups + 1);
-    }
-    return SQL(call->writer, "regexp_replace($0, $1, $2)", call->args.items[0], literal(call, regex),
-               sql_text(call->writer, text_str(&template)));
+    return SQL(call->writer, "regexp_replace($0, $1, $2)", call->args.items[0],
+               literal(call, substitution.regex), sql_text(call->writer, text_str(&template)));
 }
 
 static const Sql *build_find_all(const Call *call) {

@@ -26,16 +26,6 @@ static const Sql *build_translate(const Call *call) {
                           EACH_MATCH("'(' || $1 || ')'", "element_at(ARRAY[$3], strpos($2, " MATCH "))"));
 }
 
-static const Sql *build_normalize(const Call *call) {
-    static const char *const forms[] = {"NFC", "NFD", "NFKC", "NFKD"};
-    for (size_t i = 0; i < COUNT_OF(forms); i++) {
-        if (str_is(call->exprs.items[1]->constant.text, forms[i]))
-            return SQL(call->writer, "normalize($0, $1)", call->args.items[0],
-                       sql_atom(call->writer, str_of(forms[i])));
-    }
-    return sql_decline(call->writer, "there is no such normal form");
-}
-
 #define ROUND_TRIPS(digits)                                                                                  \
     "WHEN TRY_CAST(format('%." digits "e', $0) AS $f) = $0 THEN format('%." digits "e', $0) "
 
@@ -66,7 +56,7 @@ const Rule trino_text[] = {
     {OP_SWAP_CASE, .build = build_swap_case},
     {OP_FULL_UPPER, .rewrite = ansi_full_upper},
     {OP_FULL_LOWER, .rewrite = ansi_full_lower},
-    {OP_NORMALIZE, .build = build_normalize},
+    {OP_NORMALIZE, .build = ansi_normalize},
     {OP_TRANSLATE, .build = build_translate},
     // `repeat` makes an array, and padding must not be empty.
     {OP_REPEAT, "rpad('', length($0) * greatest($1, 0), coalesce(nullif($0, ''), ' '))"},

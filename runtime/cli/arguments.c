@@ -31,6 +31,7 @@ static const char help[] =
     "  --atomic               publish all of the script's writes, or none\n"
     "  --timeout TIME         cancel and roll back after so long: 90, 15m, 2h\n"
     "  --connect-retries N    of a server that is not answering yet (default 5)\n"
+    "  --max-bytes-billed SIZE  stop a BigQuery job that would bill more, such as 50GB\n"
     "  --disable-passes LIST  leave out these optimisations, or all\n"
     "  --format text|dot      how explain shows plans; dot is for Graphviz\n"
     "  --report FILE          write steps, statements, rows and the outcome as JSON\n"
@@ -64,6 +65,7 @@ enum {
     OPTION_ATOMIC,
     OPTION_TIMEOUT,
     OPTION_CONNECT_RETRIES,
+    OPTION_MAX_BYTES_BILLED,
     OPTION_DISABLE_PASSES,
     OPTION_FORMAT,
     OPTION_REPORT,
@@ -84,6 +86,7 @@ static const struct option long_options[] = {
     {"atomic", no_argument, NULL, OPTION_ATOMIC},
     {"timeout", required_argument, NULL, OPTION_TIMEOUT},
     {"connect-retries", required_argument, NULL, OPTION_CONNECT_RETRIES},
+    {"max-bytes-billed", required_argument, NULL, OPTION_MAX_BYTES_BILLED},
     {"disable-passes", required_argument, NULL, OPTION_DISABLE_PASSES},
     {"format", required_argument, NULL, OPTION_FORMAT},
     {"report", required_argument, NULL, OPTION_REPORT},
@@ -115,8 +118,8 @@ static bool parse_threads(const char *text, unsigned *threads) {
            complain("--threads takes a count from 1 to 256, and not ", text);
 }
 
-// A number and a unit: "500MB", "1.5G", "2GiB".
-static bool parse_size(const char *text, uint64_t *bytes) {
+// A number and a unit, "500MB", "1.5G" or "2GiB", or a count of bytes.
+static bool parse_size(const char *text, double least, const char *complaint, uint64_t *bytes) {
     static const char prefixes[] = "KMGT";
     char *unit = NULL;
     double size = strtod(text, &unit);
@@ -125,8 +128,9 @@ static bool parse_size(const char *text, uint64_t *bytes) {
     bool is_binary = prefix && strcasecmp(unit + 1, "iB") == 0;
     if (prefix)
         size *= pow(is_binary ? 1024 : 1000, (double)(prefix - prefixes + 1));
-    if (!prefix || (unit[1] && !is_binary && strcasecmp(unit + 1, "B") != 0) || !(size >= 1e6 && size < 1e18))
-        return complain("--memory-limit takes a size of at least 1MB, such as 500MB or 4GB, and not ", text);
+    bool has_known_unit = !*unit || (prefix && (!unit[1] || is_binary || strcasecmp(unit + 1, "B") == 0));
+    if (!has_known_unit || !(size >= least && size < 1e18))
+        return complain(complaint, text);
     *bytes = (uint64_t)size;
     return true;
 }
@@ -176,7 +180,12 @@ static bool take_option(int option, const char *word, Arguments *arguments, int 
     case OPTION_THREADS:
         return parse_threads(optarg, &options->threads);
     case OPTION_MEMORY_LIMIT:
-        return parse_size(optarg, &options->memory_limit);
+        return parse_size(optarg, 1e6,
+                          "--memory-limit takes a size of at least 1MB, such as 500MB or 4GB, and not ",
+                          &options->memory_limit);
+    case OPTION_MAX_BYTES_BILLED:
+        return parse_size(optarg, 1, "--max-bytes-billed takes a size, such as 50GB, and not ",
+                          &options->max_bytes_billed);
     case OPTION_ATOMIC:
         options->atomic = true;
         return true;

@@ -22,10 +22,12 @@ static const Driver *const drivers[] = {
     &driver_mariadb,
     &driver_mysql,
     &driver_sqlite,
+    &driver_snowflake,
     &driver_odbc,
 #endif
 #ifdef DOWNFRAME_WITH_HTTP
     &driver_trino,
+    &driver_bigquery,
 #endif
     NULL,
 };
@@ -195,4 +197,21 @@ bool fail_unknown_outcome(Context *context) {
 bool refuse_value(Context *context, const char *what) {
     refuse(context, "reading %s from the database", what);
     return context_hint(context, "cast the column to text, or leave such rows out, in the query");
+}
+
+bool connection_give_up(Connection *connection, Str reason, const char *message) {
+    connection->gave_up = str_copy(&connection->context->arena, reason).bytes;
+    return refuse(connection->context, "computing this in the database, because %s (%s)", connection->gave_up,
+                  message);
+}
+
+bool autocommit_begin(Connection *connection) {
+    connection->in_transaction = true;
+    return true;
+}
+
+bool autocommit_end(Connection *connection, bool commit) {
+    (void)commit;
+    connection->in_transaction = false;
+    return true;
 }

@@ -26,6 +26,7 @@ typedef struct Connection {
     // `Driver.place` gives it, and `close` gives it back.
     void *lent;
     const char *lent_place;
+    int64_t most_bytes_billed; // for one statement; 0 for no limit
     // Set with a refusal if the engine cannot compute on these very rows. Completes "runs locally, because
     // ...".
     const char *gave_up;
@@ -51,6 +52,7 @@ typedef struct Request {
     Watch watch;
     Reply reply;
     int64_t fetched;
+    int64_t bytes_billed; // by a database that charges for what it reads
 } Request;
 
 typedef struct Description {
@@ -142,8 +144,10 @@ extern const Driver driver_postgres;
 extern const Driver driver_mariadb;
 extern const Driver driver_mysql;
 extern const Driver driver_sqlite;
+extern const Driver driver_snowflake;
 extern const Driver driver_odbc;
 extern const Driver driver_trino;
+extern const Driver driver_bigquery;
 
 // Refuses a dialect that this build cannot connect to.
 const Driver *driver_find(Context *context, const char *dialect);
@@ -184,3 +188,8 @@ bool is_unknown_outcome(const Context *context);
 const char *sql_state_exception(const char *state, bool from_script);
 // Refuses a value that has no equal in pandas.
 bool refuse_value(Context *context, const char *what);
+// Sets `gave_up`, and refuses with the database's `message`.
+bool connection_give_up(Connection *connection, Str reason, const char *message);
+// `begin` and `end` where each statement commits by itself. They only keep the engine's books.
+bool autocommit_begin(Connection *connection);
+bool autocommit_end(Connection *connection, bool commit);

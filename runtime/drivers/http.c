@@ -190,7 +190,7 @@ bool http_send(Http *http, const HttpRequest *request, Arena *arena) {
 
 void http_send_cleanup(Http *http, const char *method, const char *url) {
     http->is_cleanup = true;
-    try_once(http, &(HttpRequest){method, url});
+    try_once(http, &(HttpRequest){method, url, .body = strcmp(method, "POST") == 0 ? STR("") : (Str){0}});
     http->is_cleanup = false;
 }
 
@@ -265,4 +265,22 @@ Str json_spelled(Arena *arena, const json_t *value) {
     size_t length = json_dumpb(value, NULL, 0, JSON_ENCODE_ANY | JSON_COMPACT);
     char *bytes = arena_alloc(arena, length + 1);
     return (Str){bytes, json_dumpb(value, bytes, length, JSON_ENCODE_ANY | JSON_COMPACT)};
+}
+
+void json_add_string(Text *out, Str text) {
+    text_add_byte(out, '"');
+    for (size_t i = 0; i < text.length; i++) {
+        unsigned char byte = (unsigned char)text.bytes[i];
+        if (byte < ' ' || byte == '"' || byte == '\\' || byte == '\'')
+            text_printf(out, "\\u%04x", byte);
+        else
+            text_add_byte(out, (char)byte);
+    }
+    text_add_byte(out, '"');
+}
+
+const char *json_quoted(Arena *arena, Str text) {
+    Text out = {arena};
+    json_add_string(&out, text);
+    return text_str(&out).bytes;
 }

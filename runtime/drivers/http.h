@@ -77,3 +77,6 @@ const char *http_escape(Arena *arena, Str text);
 Str json_text(const json_t *value);
 // The same for a string, and the JSON for any other value.
 Str json_spelled(Arena *arena, const json_t *value);
+// Text as a JSON string. It holds no ', so it can stand inside an SQL string too.
+void json_add_string(Text *out, Str text);
+const char *json_quoted(Arena *arena, Str text);

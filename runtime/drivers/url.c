@@ -191,3 +191,19 @@ const char *url_display(Arena *arena, const Url *url) {
     text_printf(&text, "/%s", url->database);
     return text_str(&text).bytes;
 }
+
+bool url_check_options(Context *context, const Url *url, const char *const *known) {
+    for (size_t i = 0; i < url->options.count; i++) {
+        Suggestion suggestion = {str_of(url->options.items[i].name)};
+        bool is_known = false;
+        for (const char *const *name = known; *name; name++) {
+            is_known |= str_is(suggestion.typed, *name);
+            suggestion_offer(&suggestion, str_of(*name));
+        }
+        if (!is_known) {
+            refuse(context, "the option \"%s\" of a %s:// URL", suggestion.typed.bytes, url->dialect);
+            return context_suggest(context, &suggestion);
+        }
+    }
+    return true;
+}

@@ -29,3 +29,5 @@ const char *url_option(const Url *url, const char *name);
 const char *url_unbraced(Arena *arena, const char *value);
 // For people: without the password, or the options, which may hold secrets too.
 const char *url_display(Arena *arena, const Url *url);
+// Refuses an option that is not `known`, which ends in NULL.
+bool url_check_options(Context *context, const Url *url, const char *const *known);

@@ -136,6 +136,7 @@ bool database_open(Database *database, bool create) {
         database->connection->confined =
             !database->reads_files &&
             database->engine->options->deny & (DOWNFRAME_DENY_FILES | DOWNFRAME_DENY_CONNECTIONS);
+        database->connection->most_bytes_billed = (int64_t)database->engine->options->max_bytes_billed;
         if (database->driver->open(database->connection, create)) {
             database->driver = database->connection->driver;
             database->dialect = database->connection->dialect;
@@ -208,7 +209,7 @@ bool database_run(Database *database, Request *request) {
     request->sink = meter.next;
     request->watch = (Watch){0};
     journal_end_statement(engine->journal, database->name, request->sql, journal_clock() - started,
-                          request->fetched, request->reply.affected);
+                          request->fetched, request->reply.affected, request->bytes_billed);
     return ok || database_recover(database);
 }
 

@@ -223,7 +223,8 @@ static void pretend(const Route *route) {
     Arena *arena = &database->engine->context->arena;
     Source source = {database,
                      {str_copy(arena, write->table.schema), str_copy(arena, write->table.name)},
-                     .order = ORDER_BY_ARRIVAL};
+                     .order =
+                         sql_numbering_column(database->dialect) ? ORDER_BY_ALL_COLUMNS : ORDER_BY_ARRIVAL};
     Fields fields = appended_to ? appended_to->source.fields : write->fields;
     for (size_t i = 0; i < fields.count; i++) {
         Field field = fields.items[i];

@@ -95,9 +95,10 @@ char *journal_close(Journal *journal, const downframe_error *error, int exit_sta
         return NULL;
     downframe_status status = error ? error->status : exit_status ? DOWNFRAME_FAILED : DOWNFRAME_OK;
     merge(journal, journal->report,
-          json_pack("{ss so sf sI sI}", "outcome", outcome_name(status), "error", json_of_error(error),
+          json_pack("{ss so sf sI sI sI}", "outcome", outcome_name(status), "error", json_of_error(error),
                     "seconds", journal_clock() - journal->started, "rows_fetched",
-                    (json_int_t)journal->fetched, "rows_written", (json_int_t)journal->written));
+                    (json_int_t)journal->fetched, "rows_written", (json_int_t)journal->written,
+                    "bytes_billed", (json_int_t)journal->bytes_billed));
     char *text =
         journal->incomplete ? NULL : json_dumps(journal->report, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
     json_decref(journal->report);
@@ -234,18 +235,20 @@ void journal_begin_statement(Journal *journal, const char *database, Str sql) {
 }
 
 void journal_end_statement(Journal *journal, const char *database, Str sql, double seconds, int64_t fetched,
-                           int64_t affected) {
+                           int64_t affected, int64_t bytes_billed) {
     bool failed = context_failed(journal->context);
     journal->fetched += fetched;
+    journal->bytes_billed += bytes_billed;
     journal->depth--;
     journal_end_work(journal);
     Text line = open_line(journal);
     if (journal->report) {
         Str shown = sql_without_secrets(line.arena, sql);
         add_entry(journal, "statements", journal->context->at,
-                  json_pack("{so so sf sI sI sb}", "database", json_or_null(database), "sql", json_of(shown),
-                            "seconds", seconds, "rows_fetched", (json_int_t)fetched, "rows_written",
-                            (json_int_t)(fetched || affected < 0 ? 0 : affected), "succeeded", !failed));
+                  json_pack("{so so sf sI sI sI sb}", "database", json_or_null(database), "sql",
+                            json_of(shown), "seconds", seconds, "rows_fetched", (json_int_t)fetched,
+                            "rows_written", (json_int_t)(fetched || affected < 0 ? 0 : affected),
+                            "bytes_billed", (json_int_t)bytes_billed, "succeeded", !failed));
     }
     text_printf(&line, "-- %s in %.3f s, %" PRId64 " fetched\n", failed ? "failed" : "done", seconds,
                 fetched);

@@ -27,6 +27,7 @@ typedef struct Journal {
     size_t work_depth;
     int64_t fetched;
     int64_t written;
+    int64_t bytes_billed;
     struct json_t *report; // NULL unless it was asked for
     bool incomplete;       // memory for the report ran out
 } Journal;
@@ -50,7 +51,7 @@ void journal_begin_step(Journal *journal, Str name);
 void journal_end_step(Journal *journal, bool succeeded);
 void journal_begin_statement(Journal *journal, const char *database, Str sql);
 void journal_end_statement(Journal *journal, const char *database, Str sql, double seconds, int64_t fetched,
-                           int64_t affected);
+                           int64_t affected, int64_t bytes_billed);
 void journal_write(Journal *journal, const char *database, TableName table, int64_t rows, double seconds,
                    bool committed);
 // Settles the writes that were not committed at once. `database` is the very pointer that they gave.

@@ -18,10 +18,6 @@ void source_track(Tracked *tracked) {
     PUSH(&database->engine->context->arena, database->sources, tracked);
 }
 
-bool table_names_match(const Dialect *dialect, TableName a, TableName b) {
-    return sql_same_name(dialect, a.name, b.name) && sql_same_name(dialect, a.schema, b.schema);
-}
-
 // A table has several spellings, with and without its schema, so only the names are compared.
 bool source_is_affected(const Tracked *tracked, Change change) {
     const Source *source = &tracked->source;
@@ -33,13 +29,13 @@ bool source_is_affected(const Tracked *tracked, Change change) {
 static Tracked *find_known(Database *database, TableName name) {
     for (size_t i = database->pretended.count; i-- > 0;) {
         Tracked *tracked = database->pretended.items[i];
-        if (table_names_match(database->dialect, tracked->source.table, name))
+        if (sql_same_table(database->dialect, tracked->source.table, name))
             return tracked;
     }
     for (size_t i = database->sources.count; i-- > 0;) {
         Tracked *tracked = database->sources.items[i];
         if (tracked->found_in == database->snapshot &&
-            table_names_match(database->dialect, tracked->source.table, name))
+            sql_same_table(database->dialect, tracked->source.table, name))
             return tracked;
     }
     return NULL;

@@ -37,7 +37,6 @@ bool source_find(Database *database, TableName name, Tracked **found);
 // All of its fields, in its order or in none.
 Query source_query(Engine *engine, const Source *source, bool ordered, Arena *arena);
 bool source_is_affected(const Tracked *tracked, Change change);
-bool table_names_match(const Dialect *dialect, TableName a, TableName b);
 
 // Begins the snapshots that the sources are read in, and makes sure that they can be. Refuses a stale one.
 bool sources_hold(Engine *engine, Sources sources);

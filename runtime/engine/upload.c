@@ -88,8 +88,8 @@ static bool run_load(Upload *upload, Load load, Feed feed, int64_t *loaded) {
     bool ok = database->driver->load_begin(database->connection, &load, scratch) && send_all(upload, feed) &&
               database->driver->load_end(database->connection, loaded) &&
               upload_check_count(engine->context, upload->sent, *loaded);
-    journal_end_statement(engine->journal, database->name, description, journal_clock() - started, 0,
-                          *loaded);
+    journal_end_statement(engine->journal, database->name, description, journal_clock() - started, 0, *loaded,
+                          0);
     arena_close_child(scratch);
     return ok || database_recover(database);
 }

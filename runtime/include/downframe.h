@@ -98,6 +98,7 @@ typedef struct downframe_options {
     bool report;                 // keep what `downframe_report` returns
     const char *disabled_passes; // optimisations to leave out, between commas, or "all"; may be NULL
     bool explain_as_dot;         // `downframe_explain` draws each plan in Graphviz's language
+    uint64_t max_bytes_billed;   // BigQuery refuses a job that would bill more; 0 for no limit
     downframe_log_level log_level;         // the least that reaches `log`
     downframe_print_callback *print;       // the script's output, or the SQL or plans asked for; may be NULL
     downframe_log_callback *log;           // may be NULL

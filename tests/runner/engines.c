@@ -11,6 +11,9 @@
 #define POSTGRES_SERVER                                                                                      \
     .create = "CREATE DATABASE {}", .empty = "DROP SCHEMA public CASCADE;\nCREATE SCHEMA public",            \
     .drop = "DROP DATABASE {} WITH (FORCE)"
+#define SCHEMA_SERVER                                                                                        \
+    .create = "CREATE SCHEMA {}", .empty = "DROP SCHEMA {} CASCADE;\nCREATE SCHEMA {}",                      \
+    .drop = "DROP SCHEMA {} CASCADE"
 #define MYSQL_SERVER                                                                                         \
     .create = "CREATE DATABASE {}", .empty = "DROP DATABASE {};\nCREATE DATABASE {};\nUSE {}",               \
     .drop = "DROP DATABASE {}", .words = mysql_words, .quote = '`', .escapes_backslash = true
@@ -23,6 +26,14 @@ static const char *const trino_words[] = {
     "COMMENT ON TABLE messy IS 'Column names: \"Row ID\", \"First Name\", \"Amount ($)\", \"Visit Date\", "
     "\"Zip.Code\", \"Größe\"';\nINSERT INTO messy",
     NULL};
+static const char *const bigquery_words[] = {
+    "PRIMARY KEY",  "NOT NULL",  "TEXT",     "STRING",         "DOUBLE PRECISION",
+    "FLOAT64",      "TIMESTAMP", "DATETIME", "\"Amount ($)\"", "`Amount`",
+    "\"Zip.Code\"", "`Zip`",     NULL};
+static const char *const bigquery_program_words[] = {
+    "pd.read_sql(\"messy\", con)",
+    "pd.read_sql(\"messy\", con).rename(columns={\"Amount\": \"Amount ($)\", \"Zip\": \"Zip.Code\"})", NULL};
+static const char *const snowflake_words[] = {"\"desc\"", "\"DESC\"", "\"select\"", "\"SELECT\"", NULL};
 
 const Engine engines[] = {
     {"duckdb", "DuckDB", DUCKDB_FILE, .strict = true},
@@ -38,9 +49,13 @@ const Engine engines[] = {
     {"postgres-odbc", "PostgreSQL by ODBC", "DOWNFRAME_TEST_POSTGRES_ODBC", POSTGRES_SERVER,
      .least_in_place = 90, .in_place_topic = "loans"},
     {"ansi", "ANSI", "DOWNFRAME_TEST_POSTGRES_ODBC", POSTGRES_SERVER, .option = "--dialect=ansi"},
-    {"trino", "Trino", "DOWNFRAME_TEST_TRINO", .create = "CREATE SCHEMA {}",
-     .empty = "DROP SCHEMA {} CASCADE;\nCREATE SCHEMA {}", .drop = "DROP SCHEMA {} CASCADE",
-     .words = trino_words, .packs_rows = true, .least_in_place = 90, .in_place_topic = "loans"},
+    {"trino", "Trino", "DOWNFRAME_TEST_TRINO", SCHEMA_SERVER, .words = trino_words, .packs_rows = true,
+     .least_in_place = 90, .in_place_topic = "loans"},
+    {"bigquery", "BigQuery", "DOWNFRAME_TEST_BIGQUERY", SCHEMA_SERVER, .words = bigquery_words, .quote = '`',
+     .escapes_backslash = true, .inner_quote = "\\x27", .program_words = bigquery_program_words,
+     .least_in_place = 90, .in_place_topic = "loans"},
+    {"snowflake", "Snowflake", "DOWNFRAME_TEST_SNOWFLAKE", SCHEMA_SERVER, .words = snowflake_words,
+     .escapes_backslash = true, .in_place_topic = "loans"},
     {0},
 };
 

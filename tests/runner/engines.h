@@ -24,6 +24,9 @@ typedef struct Engine {
         *words; // pairs of a phrase outside quotes and what it becomes; ends in NULL; may be NULL
     char quote; // around names, if not "
     bool escapes_backslash;
+    const char *inner_quote; // how a string holds a ', if not as ''
+    // The same pairs for a case's program, to give a table the names that the engine could not store.
+    const char *const *program_words;
     bool packs_rows; // Trino takes a minute to plan these VALUES, so it gets them as a string
 
     // Each case must run in place unless it is tagged `local`. On other engines any may fall back, those that

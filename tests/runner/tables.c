@@ -51,21 +51,39 @@ static void add_packed_rows(Speller *speller, Str *rest) {
 }
 
 static void add_string(Speller *speller, Str quoted) {
-    for (size_t i = 0; i < quoted.length; i++)
-        text_repeat(&speller->out, quoted.bytes[i],
-                    quoted.bytes[i] == '\\' && speller->engine->escapes_backslash ? 2 : 1);
+    for (size_t i = 0; i < quoted.length; i++) {
+        bool is_inner =
+            speller->engine->inner_quote && quoted.bytes[i] == '\'' && i > 0 && i + 1 < quoted.length;
+        if (is_inner)
+            text_add(&speller->out, speller->engine->inner_quote);
+        else
+            text_repeat(&speller->out, quoted.bytes[i],
+                        quoted.bytes[i] == '\\' && speller->engine->escapes_backslash ? 2 : 1);
+        i += is_inner;
+    }
 }
 
 // Takes a phrase that the engine spells otherwise off `rest`.
-static bool add_phrase(Speller *speller, Str *rest) {
-    for (const char *const *word = speller->engine->words; word && *word; word += 2) {
+static bool add_phrase(Text *out, const char *const *words, Str *rest) {
+    for (const char *const *word = words; word && *word; word += 2) {
         if (str_starts_with(*rest, str_of(word[0]))) {
-            text_add(&speller->out, word[1]);
+            text_add(out, word[1]);
             *rest = str_slice(*rest, strlen(word[0]), rest->length);
             return true;
         }
     }
     return false;
+}
+
+Str program_for(Arena *arena, const Engine *engine, Str program) {
+    Text out = {arena};
+    for (Str rest = program; rest.length;) {
+        if (add_phrase(&out, engine->program_words, &rest))
+            continue;
+        text_add_byte(&out, *rest.bytes);
+        rest = str_slice(rest, 1, rest.length);
+    }
+    return text_str(&out);
 }
 
 Str tables_for(Arena *arena, const Engine *engine, Str tables_sql) {
@@ -74,7 +92,7 @@ Str tables_for(Arena *arena, const Engine *engine, Str tables_sql) {
         Str after = rest;
         SqlToken token = sql_take_token(&after);
         speller.created_at = sql_token_is(token, "create") ? speller.out.length : speller.created_at;
-        if (add_phrase(&speller, &rest))
+        if (add_phrase(&speller.out, engine->words, &rest))
             continue;
         rest = after;
         if (engine->packs_rows && sql_token_is(token, "values"))

@@ -4,6 +4,7 @@
 #include "tests/runner/compare.h"
 #include "tests/runner/files.h"
 #include "tests/runner/process.h"
+#include "tests/runner/tables.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -29,7 +30,7 @@ static Outcome run(Arena *arena, Worker *worker, const Case *test, const Engine 
     const char *work = arena_printf(arena, "%s/work", worker->folder);
     folder_make(worker->folder);
     folder_make(work);
-    file_write(arena_printf(arena, "%s/case.py", work), test->program);
+    file_write(arena_printf(arena, "%s/case.py", work), program_for(arena, engine, test->program));
     const char *url =
         sandbox_prepare(&worker->sandboxes[engine_number(engine)], arena, test->program, worker->folder);
     Outcome outcome = process_run(arena, work, worker->folder, url, arguments);
@@ -64,15 +65,20 @@ static const char *judge(Arena *arena, const Case *test, const Outcome *outcome)
     return difference ? arena_printf(arena, "wrong\n%s", difference) : NULL;
 }
 
-// By downframe, or by the engine itself where the SQL is the script's own.
+// By downframe, or by the engine itself where the SQL is the script's own. A name that the engine cannot
+// store is a ValueError, and an order that it does not keep earns a warning.
 static Verdict judge_listed(Arena *arena, const Case *test, const Outcome *outcome) {
     const char *fault = judge(arena, test, outcome);
     if (!fault)
         return (Verdict){RESULT_FAILED, "it passes now; take it out of refused.txt"};
     bool is_refused =
         exited_with(outcome, EXIT_REFUSED) ||
+        (exited_with(outcome, EXIT_SUCCESS) &&
+         strstr(outcome->errors.bytes, "depends on the order of the rows")) ||
         (exited_with(outcome, EXIT_RAISED) &&
-         compare_exception(STR("OperationalError ProgrammingError NotSupportedError"), outcome->errors));
+         compare_exception(
+             STR("DatabaseError OperationalError ProgrammingError NotSupportedError ValueError"),
+             outcome->errors));
     return (Verdict){is_refused ? RESULT_REFUSED : RESULT_FAILED, fault};
 }
 

@@ -2,6 +2,7 @@
 #include "compiler/pandas/io/link.h"
 
 #include "compiler/pandas/io/url.h"
+#include "compiler/pandas/io/warehouses.h"
 
 #include <string.h>
 
@@ -20,7 +21,14 @@ typedef struct Transactions {
 const Class link_class = {"connection"};
 
 const char *library_name(Library library) {
-    static const char *const names[] = {"sqlalchemy", "psycopg2", "psycopg", "duckdb", "sqlite3", "pyodbc"};
+    static const char *const names[] = {"sqlalchemy",
+                                        "psycopg2",
+                                        "psycopg",
+                                        "duckdb",
+                                        "sqlite3",
+                                        "pyodbc",
+                                        "google.cloud.bigquery.dbapi",
+                                        "snowflake.connector"};
     return names[library];
 }
 
@@ -36,6 +44,7 @@ static Transaction *transaction_of(Vm *vm, const Link *link) {
 }
 
 Link *link_open(Vm *vm, const Class *cls, Library library, Value *url) {
+    url = warehouse_complete_url(vm, url);
     if (!url)
         return NULL;
     Link *link = NEW_VALUE(vm, Link, cls);
@@ -90,9 +99,14 @@ bool link_blame_pandas(Vm *vm, const Link *link) {
 static bool link_check_open(Vm *vm, const Link *link) {
     if (!link->closed)
         return true;
-    static const char *const exceptions[] = {
-        "sqlalchemy.exc.ResourceClosedError", "psycopg2.InterfaceError",  "psycopg.OperationalError",
-        "duckdb.ConnectionException",         "sqlite3.ProgrammingError", "pyodbc.ProgrammingError"};
+    static const char *const exceptions[] = {"sqlalchemy.exc.ResourceClosedError",
+                                             "psycopg2.InterfaceError",
+                                             "psycopg.OperationalError",
+                                             "duckdb.ConnectionException",
+                                             "sqlite3.ProgrammingError",
+                                             "pyodbc.ProgrammingError",
+                                             "google.cloud.bigquery.dbapi.ProgrammingError",
+                                             "snowflake.connector.DatabaseError"};
     return fail(vm->context, exceptions[link->library], "This Connection is closed");
 }
 
@@ -268,11 +282,13 @@ Frame *link_read(Vm *vm, Link *link, const Statement *statement) {
 }
 
 bool link_find_table(Vm *vm, Link *link, TableName name, const Source **source) {
+    name = warehouse_table_name(link, name);
     return link_will_read(vm, link, name.name) &&
            vm->backend->find_table(vm->backend, link->database, name, source);
 }
 
 bool link_no_such_table(Vm *vm, const Link *link, TableName name, const char *exception) {
+    name = warehouse_table_name(link, name);
     Suggestion suggestion = {name.name};
     for (int views = 0; views <= 1; views++) {
         TableNames names = {0};

@@ -15,6 +15,8 @@ typedef enum Library {
     LIBRARY_DUCKDB,
     LIBRARY_SQLITE3,
     LIBRARY_PYODBC,
+    LIBRARY_BIGQUERY,
+    LIBRARY_SNOWFLAKE,
 } Library;
 
 typedef struct Link {

@@ -1,6 +1,7 @@
 // SQLAlchemy: engines, connections, transactions, textual statements and inspection.
 #include "compiler/pandas/io/cursor.h"
 #include "compiler/pandas/io/url.h"
+#include "compiler/pandas/io/warehouses.h"
 #include "compiler/pandas/pandas.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/python/modules/modules.h"
@@ -297,21 +298,24 @@ static const Class session_class = {"Session", "sqlalchemy.orm", &connection_cla
                                         &(const Method){"Session", "bind", session_new, METHOD_EFFECT}};
 
 // `connect_args` go to the driver as the URL's options do, but for those that change no result.
-static Value *url_with_arguments(Vm *vm, Value *url, Value *arguments) {
-    Value *parsed = url_value(vm, url);
-    Value *query = parsed ? py_get_attribute(vm, parsed, STR("query")) : NULL;
-    if (!query || !dict_update(vm, query, arguments))
+static Value *url_with_arguments(Vm *vm, const Call *call) {
+    Value *options = py_dict(vm);
+    if ((arg(call, "connect_args") && !dict_update(vm, options, arg(call, "connect_args"))) ||
+        !warehouse_add_options(vm, call, "credentials_info", options))
         return NULL;
-    dict_remove(vm, query, py_cstr(vm, "check_same_thread"));
-    dict_remove(vm, query, py_cstr(vm, "timeout"));
-    return url_text(vm, parsed);
+    if (arg(call, "credentials_path"))
+        dict_set(vm, options, py_cstr(vm, "credentials_path"), arg(call, "credentials_path"));
+    dict_remove(vm, options, py_cstr(vm, "check_same_thread"));
+    dict_remove(vm, options, py_cstr(vm, "timeout"));
+    size_t cursor = 0;
+    Value *name = NULL;
+    Value *value = NULL;
+    return dict_next(options, &cursor, &name, &value) ? url_with_options(vm, arg(call, "url"), options)
+                                                      : url_text(vm, arg(call, "url"));
 }
 
 static Value *create_engine(Vm *vm, const Call *call) {
-    Value *url = arg(call, "connect_args")
-                     ? url_with_arguments(vm, arg(call, "url"), arg(call, "connect_args"))
-                     : url_text(vm, arg(call, "url"));
-    Link *engine = link_open(vm, &engine_class, LIBRARY_SQLALCHEMY, url);
+    Link *engine = link_open(vm, &engine_class, LIBRARY_SQLALCHEMY, url_with_arguments(vm, call));
     if (!engine)
         return NULL;
     engine->shown_url = arg(call, "url");
@@ -412,7 +416,8 @@ static const Method members[] = {
      "future: ignored = True, pool_pre_ping: ignored = None, pool_size: ignored = None, "
      "max_overflow: ignored = None, pool_recycle: ignored = None, pool_timeout: ignored = None, "
      "poolclass: ignored = None, fast_executemany: ignored = None, executemany_mode: ignored = None, "
-     "insertmanyvalues_page_size: ignored = None, hide_parameters: ignored = None",
+     "insertmanyvalues_page_size: ignored = None, hide_parameters: ignored = None, "
+     "credentials_path = None, credentials_info = None, location: str = None",
      create_engine},
     {"text", "text: str", text},
     {"bindparam", "key: str, value = ..., *, expanding: bool = False", bindparam},

@@ -3,6 +3,7 @@
 
 #include "compiler/pandas/core/object.h"
 #include "compiler/pandas/io/io.h"
+#include "compiler/pandas/io/warehouses.h"
 #include "compiler/pandas/registry.h"
 
 static Storage integer_storage(Dtype dtype) {
@@ -175,6 +176,7 @@ Value *write_frame(Vm *vm, const Call *call, const Frame *frame, IfExists if_exi
     Write write = {link->database,
                    {arg(call, "schema") ? arg_str(call, "schema") : STR(""), arg_str(call, "name")},
                    if_exists};
+    write.table = warehouse_table_name(link, write.table);
     if (write.table.name.length == 0)
         return py_raise(vm, "ValueError", "Empty table name specified");
     int64_t written = 0;

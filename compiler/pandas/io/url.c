@@ -173,3 +173,9 @@ static const Method url_methods[] = {
 };
 
 const Class url_class = {"URL", "sqlalchemy.engine", .methods = TABLES(url_methods), .repr = url_repr};
+
+Value *url_with_options(Vm *vm, Value *url, Value *options) {
+    Value *parsed = url_value(vm, url);
+    Value *query = parsed ? py_get_attribute(vm, parsed, STR("query")) : NULL;
+    return query && dict_update(vm, query, options) ? url_text(vm, parsed) : NULL;
+}

@@ -23,3 +23,5 @@ Value *url_compose(Vm *vm, const UrlParts *parts);
 Value *url_text(Vm *vm, Value *url);
 // A `sqlalchemy.URL` from a str, or from another.
 Value *url_value(Vm *vm, Value *url);
+// The URL as a str, with a dict of options added.
+Value *url_with_options(Vm *vm, Value *url, Value *options);

@@ -9,8 +9,8 @@ enum {
     LONGEST_INFO = 256,
 };
 
-static const Flavor *const flavors[] = {&flavor_mariadb, &flavor_mysql, &flavor_sqlite, &flavor_postgres,
-                                        &flavor_unknown};
+static const Flavor *const flavors[] = {&flavor_mariadb,  &flavor_mysql,     &flavor_sqlite,
+                                        &flavor_postgres, &flavor_snowflake, &flavor_unknown};
 
 static const Flavor *flavor_for(const char *dialect) {
     for (size_t i = 0; i < COUNT_OF(flavors); i++) {
@@ -73,6 +73,8 @@ static bool add_driver_and_address(Odbc *self, Text *out, bool create) {
     if (!driver) {
         fail(context, "sqlalchemy.exc.OperationalError", "%s:// needs an ODBC driver, and none is installed",
              url->dialect);
+        if (!flavor->package)
+            return context_hint(context, "install %s's own, and list it in odbcinst.ini", flavor->product);
         return context_hint(context, "on Debian or Ubuntu, run: apt-get install %s", flavor->package);
     }
     odbc_add_setting(out, "Driver", driver);

@@ -48,11 +48,8 @@ bool odbc_fail(Odbc *self, bool from_script) {
         return false;
     Str reason = sql_given_up(str_of(last->message));
     reason = reason.length || !last->gives_up ? reason : str_of(last->gives_up);
-    if (reason.length && !from_script) {
-        self->base.gave_up = str_copy(&context->arena, reason).bytes;
-        return refuse(context, "computing this in the database, because %s (%s)", self->base.gave_up,
-                      last->message);
-    }
+    if (reason.length && !from_script)
+        return connection_give_up(&self->base, reason, last->message);
     return fail(context, sql_state_exception(last->state, from_script), "%s%s",
                 strncmp(last->state, "08", 2) == 0 ? "the connection to the server was lost: " : "",
                 last->message);

@@ -33,11 +33,15 @@ bool odbc_load_begin(Connection *connection, const Load *load, Arena *arena) {
         text_add(&sql, i ? ", " : " (");
         sql_add_name(&sql, connection->dialect, load->fields.items[i].name);
     }
+    const char *numbering = sql_numbering_column(connection->dialect);
+    if (numbering)
+        text_printf(&sql, ", %s", numbering);
+    size_t width = load->fields.count + (numbering != NULL);
     text_add(&sql, ") VALUES (?");
-    for (size_t i = 1; i < load->fields.count; i++)
+    for (size_t i = 1; i < width; i++)
         text_add(&sql, ", ?");
     text_add(&sql, ")");
-    self->storages = NEW_ARRAY(&connection->context->arena, Storage, load->fields.count);
+    self->storages = NEW_ARRAY(&connection->context->arena, Storage, width);
     for (size_t i = 0; i < load->fields.count; i++)
         self->storages[i] = load->fields.items[i].storage;
     self->loaded = 0;
@@ -186,8 +190,22 @@ static bool execute_arrays(Odbc *self, size_t count, Arena *arena) {
     return ok;
 }
 
+// The batch with one more column, which counts up from `first`.
+static const Table *numbered(const Table *batch, int64_t first, Arena *arena) {
+    Table numbers = table_new(arena, (const Type[]){TYPE_INT}, 1);
+    for (size_t row = 0; row < batch->length; row++)
+        column_append(arena, numbers.columns, datum_int(first + (int64_t)row));
+    Table *wider = arena_copy(arena, batch, sizeof *batch);
+    wider->columns = NEW_ARRAY(arena, Column, ++wider->width);
+    memcpy(wider->columns, batch->columns, batch->width * sizeof(Column));
+    wider->columns[batch->width] = numbers.columns[0];
+    return wider;
+}
+
 bool odbc_load_rows(Connection *connection, const Table *batch, Arena *arena) {
     Odbc *self = (Odbc *)connection;
+    if (sql_numbering_column(connection->dialect))
+        batch = numbered(batch, self->loaded, arena);
     Binding *parameters = NEW_ARRAY(arena, Binding, batch->width);
     bool ok = true;
     for (size_t i = 0; ok && i < batch->width; i++)

@@ -22,7 +22,7 @@ typedef struct Flavor {
     const Driver *driver;
     const char *product; // what SQL_DBMS_NAME starts with
     const char *library; // what its ODBC driver's name holds
-    const char *package; // Debian's, of that driver
+    const char *package; // Debian's, of that driver; NULL if only its maker has it
     int least_version[2];
     const char *settings; // for the connection string, each followed by a semicolon
     // Appends the rest of a connection string for a URL.
@@ -78,6 +78,7 @@ extern const Flavor flavor_mariadb;
 extern const Flavor flavor_mysql;
 extern const Flavor flavor_sqlite;
 extern const Flavor flavor_postgres;
+extern const Flavor flavor_snowflake;
 extern const Flavor flavor_unknown;
 
 // The members that every flavor's Driver has.

@@ -7,8 +7,9 @@
 #define SCHEMA "X-Trino-Schema"
 #define PROPERTIES "X-Trino-Session"
 
-static const char *const known_options[] = {"access_token", "verify", "cert",        "key",
-                                            "http_scheme",  "source", "client_tags", "session_properties"};
+static const char *const known_options[] = {
+    "access_token",       "verify", "cert", "key", "http_scheme", "source", "client_tags",
+    "session_properties", NULL};
 
 // A response header, and the request header that it changes. A setting is "name=value".
 static const struct {
@@ -85,23 +86,6 @@ void trino_follow_session(Trino *self, Arena *arena) {
                 json_object_del(settings_of(self, header), name.bytes);
         }
     }
-}
-
-static bool check_options(Trino *self) {
-    const Url *url = self->base.url;
-    for (size_t i = 0; i < url->options.count; i++) {
-        Suggestion suggestion = {str_of(url->options.items[i].name)};
-        bool is_known = false;
-        for (size_t j = 0; j < COUNT_OF(known_options); j++) {
-            is_known |= str_is(suggestion.typed, known_options[j]);
-            suggestion_offer(&suggestion, str_of(known_options[j]));
-        }
-        if (!is_known) {
-            refuse(self->base.context, "the option \"%s\" of a trino:// URL", suggestion.typed.bytes);
-            return context_suggest(self->base.context, &suggestion);
-        }
-    }
-    return true;
 }
 
 // Leaves the option's value in `scratch`, or NULL if it is not given.
@@ -214,8 +198,9 @@ bool trino_open(Connection *connection, bool create) {
     (void)create;
     Trino *self = (Trino *)connection;
     Arena *arena = &connection->context->arena;
-    return check_options(self) && http_open(&self->http, connection->context) && log_in(self, arena) &&
-           start_session(self, arena) && check_reachable(self, arena);
+    return url_check_options(connection->context, connection->url, known_options) &&
+           http_open(&self->http, connection->context) && log_in(self, arena) && start_session(self, arena) &&
+           check_reachable(self, arena);
 }
 
 void trino_close(Connection *connection) {

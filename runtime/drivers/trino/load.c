@@ -18,19 +18,6 @@ bool trino_load_begin(Connection *connection, const Load *load, Arena *arena) {
     return true;
 }
 
-// For inside an SQL string, which no quote may end.
-static void add_string(Text *out, Str text) {
-    text_add_byte(out, '"');
-    for (size_t i = 0; i < text.length; i++) {
-        unsigned char byte = (unsigned char)text.bytes[i];
-        if (byte < ' ' || byte == '"' || byte == '\\' || byte == '\'')
-            text_printf(out, "\\u%04x", byte);
-        else
-            text_add_byte(out, (char)byte);
-    }
-    text_add_byte(out, '"');
-}
-
 // A float goes as a string, since JSON has no infinity and Trino would read -0.0 as a decimal.
 static void add_quoted_value(Text *out, Datum value) {
     text_add_byte(out, '"');
@@ -60,7 +47,7 @@ static void add_value(Text *out, Datum value) {
     } else if (value.type == TYPE_INT || value.type == TYPE_POSITION) {
         text_printf(out, "%" PRId64, value.integer);
     } else if (type_is_held_as_text(value.type) && value.type != TYPE_BYTES) {
-        add_string(out, value.text);
+        json_add_string(out, value.text);
     } else {
         add_quoted_value(out, value);
     }

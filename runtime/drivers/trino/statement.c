@@ -209,18 +209,6 @@ bool trino_recover(Connection *connection) {
     return true;
 }
 
-// Each statement commits by itself, so these two only keep the engine's books.
-static bool trino_begin(Connection *connection) {
-    connection->in_transaction = true;
-    return true;
-}
-
-static bool trino_end(Connection *connection, bool commit) {
-    (void)commit;
-    connection->in_transaction = false;
-    return true;
-}
-
 const Driver driver_trino = {
     .dialect = "trino",
     .column_limit = 1000,
@@ -232,8 +220,8 @@ const Driver driver_trino = {
     .place = trino_place,
     .open = trino_open,
     .close = trino_close,
-    .begin = trino_begin,
-    .end = trino_end,
+    .begin = autocommit_begin,
+    .end = autocommit_end,
     .recover = trino_recover,
     .run = trino_run,
     .describe_table = trino_describe_table,

@@ -1,0 +1,62 @@
+-- The write of line 30
+CREATE OR REPLACE TABLE "GOLDEN" AS
+WITH "LOANS" AS (
+  -- loans.py:27
+  SELECT
+    nullif("ANNUAL_INC", CAST('NaN' AS DOUBLE)) AS "ANNUAL_INC",
+    count(nullif("ANNUAL_INC", CAST('NaN' AS DOUBLE))) OVER () AS "ANNUAL_INC_3",
+    nullif("ANNUAL_INC", CAST('NaN' AS DOUBLE)) AS "ANNUAL_INC_2"
+  FROM "ACCEPTED"
+  WHERE "LOAN_STATUS" IN ('Fully Paid', 'Charged Off')
+),
+"WINDOWED" AS (
+  -- loans.py:27
+  SELECT
+    "ANNUAL_INC", "ANNUAL_INC_3",
+    row_number() OVER (ORDER BY "ANNUAL_INC_2" NULLS LAST) - 1 AS "ANNUAL_INC_2"
+  FROM "LOANS"
+),
+"TOTALS" AS (
+  -- loans.py:27
+  SELECT
+    max(("ANNUAL_INC_3" - 1) * CAST('0.05' AS DOUBLE) - floor(("ANNUAL_INC_3" - 1) * CAST('0.05' AS DOUBLE))) AS "ANNUAL_INC",
+    max(CASE WHEN "ANNUAL_INC_2" <= ("ANNUAL_INC_3" - 1) * CAST('0.05' AS DOUBLE) THEN "ANNUAL_INC" END) AS "ANNUAL_INC_2",
+    max(CASE WHEN "ANNUAL_INC_2" <= ("ANNUAL_INC_3" - 1) * CAST('0.05' AS DOUBLE) + 1 THEN "ANNUAL_INC" END) AS "ANNUAL_INC_3",
+    max(("ANNUAL_INC_3" - 1) * CAST('0.95' AS DOUBLE) - floor(("ANNUAL_INC_3" - 1) * CAST('0.95' AS DOUBLE))) AS "ANNUAL_INC_4",
+    max(CASE WHEN "ANNUAL_INC_2" <= ("ANNUAL_INC_3" - 1) * CAST('0.95' AS DOUBLE) THEN "ANNUAL_INC" END) AS "ANNUAL_INC_5",
+    max(CASE WHEN "ANNUAL_INC_2" <= ("ANNUAL_INC_3" - 1) * CAST('0.95' AS DOUBLE) + 1 THEN "ANNUAL_INC" END) AS "ANNUAL_INC_6"
+  FROM "WINDOWED"
+),
+"LOANS_2" AS (
+  -- loans.py:27
+  SELECT nullif("ANNUAL_INC", CAST('NaN' AS DOUBLE)) AS "ANNUAL_INC", "ID", "LOAN_STATUS", "GRADE"
+  FROM "ACCEPTED"
+  WHERE "LOAN_STATUS" IN ('Fully Paid', 'Charged Off')
+),
+"LOW" AS (
+  -- loans.py:12
+  SELECT
+    nullif(CASE
+      WHEN "ANNUAL_INC" < 0.5 THEN "ANNUAL_INC_2" + ("ANNUAL_INC_3" - "ANNUAL_INC_2") * "ANNUAL_INC"
+      ELSE "ANNUAL_INC_3" - ("ANNUAL_INC_3" - "ANNUAL_INC_2") * (1 - "ANNUAL_INC")
+    END, CAST('NaN' AS DOUBLE)) AS "QUANTILE_ANNUAL_INC",
+    nullif(CASE
+      WHEN "ANNUAL_INC_4" < 0.5 THEN "ANNUAL_INC_5" + ("ANNUAL_INC_6" - "ANNUAL_INC_5") * "ANNUAL_INC_4"
+      ELSE "ANNUAL_INC_6" - ("ANNUAL_INC_6" - "ANNUAL_INC_5") * (1 - "ANNUAL_INC_4")
+    END, CAST('NaN' AS DOUBLE)) AS "QUANTILE_ANNUAL_INC_2"
+  FROM "TOTALS"
+)
+-- loans.py:19
+SELECT
+  "LOANS_2"."ID", "LOANS_2"."ANNUAL_INC", "LOANS_2"."LOAN_STATUS",
+  coalesce("LOANS_2"."GRADE" = 'A', FALSE) AS "grade_A",
+  coalesce("LOANS_2"."GRADE" = 'B', FALSE) AS "grade_B",
+  coalesce("LOANS_2"."GRADE" = 'C', FALSE) AS "grade_C",
+  coalesce("LOANS_2"."GRADE" = 'D', FALSE) AS "grade_D",
+  coalesce("LOANS_2"."GRADE" = 'E', FALSE) AS "grade_E",
+  coalesce("LOANS_2"."GRADE" = 'F', FALSE) AS "grade_F",
+  coalesce("LOANS_2"."GRADE" = 'G', FALSE) AS "grade_G"
+FROM "LOANS_2"
+CROSS JOIN "LOW"
+WHERE "LOANS_2"."ANNUAL_INC" > "LOW"."QUANTILE_ANNUAL_INC"
+  AND "LOANS_2"."ANNUAL_INC" < "LOW"."QUANTILE_ANNUAL_INC_2";
