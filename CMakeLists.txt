@@ -1,14 +1,15 @@
-cmake_minimum_required(VERSION 3.18)
-project(downframe VERSION 0.1.0 LANGUAGES C)
+cmake_minimum_required(VERSION 3.21)
+project(downframe VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Runs pandas scripts inside the database that holds their tables")
 
 option(DOWNFRAME_WITH_DUCKDB "Build the DuckDB driver" ON)
 option(DOWNFRAME_WITH_POSTGRES "Build the PostgreSQL driver" ON)
 option(DOWNFRAME_WITH_HTTP "Build the drivers that speak HTTP" ON)
 option(DOWNFRAME_WITH_ODBC "Build the ODBC driver, for MariaDB, MySQL, SQLite and others" ON)
 option(DOWNFRAME_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-option(DOWNFRAME_WERROR "Treat warnings as errors" ON)
+option(DOWNFRAME_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 
-if(NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Optimized CACHE STRING "Optimized (-O2), or one of CMake's build types" FORCE)
 endif()
 set(CMAKE_C_FLAGS_OPTIMIZED -O2)
@@ -73,25 +74,23 @@ bison_target(grammar compiler/syntax/grammar.y ${PROJECT_BINARY_DIR}/grammar.c
 flex_target(scanner compiler/syntax/scanner.l ${PROJECT_BINARY_DIR}/scanner.c)
 add_flex_bison_dependency(scanner grammar)
 
-add_custom_target(generated DEPENDS ${BISON_grammar_OUTPUTS} ${FLEX_scanner_OUTPUTS})
+add_custom_target(downframe_generated DEPENDS ${BISON_grammar_OUTPUTS} ${FLEX_scanner_OUTPUTS})
 
-add_library(objects OBJECT ${sources} ${BISON_grammar_OUTPUTS} ${FLEX_scanner_OUTPUTS})
-add_dependencies(objects generated)
-target_link_libraries(objects PUBLIC dependencies)
-
-# Every internal function, for the unit tests.
-add_library(core STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:objects>)
-target_link_libraries(core PUBLIC dependencies)
+add_library(downframe_objects OBJECT ${sources} ${BISON_grammar_OUTPUTS} ${FLEX_scanner_OUTPUTS})
+add_dependencies(downframe_objects downframe_generated)
+target_link_libraries(downframe_objects PUBLIC dependencies)
 
 include(cmake/Libraries.cmake)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS runtime/cli/*.c)
-add_executable(downframe ${cli_sources})
-target_link_libraries(downframe PRIVATE core)
-set_target_properties(downframe PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS downframe)
+# Inside another project, only the libraries are built.
+if(PROJECT_IS_TOP_LEVEL)
+  # Every internal function, for the unit tests.
+  add_library(core STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:downframe_objects>)
+  target_link_libraries(core PUBLIC dependencies)
 
-add_executable(embed examples/embed.c)
-target_link_libraries(embed PRIVATE downframe_shared)
-
-include(cmake/Tests.cmake)
+  include(cmake/Command.cmake)
+  include(cmake/Install.cmake)
+  include(cmake/Tests.cmake)
+  add_executable(embed examples/embed.c)
+  target_link_libraries(embed PRIVATE downframe::downframe)
+endif()

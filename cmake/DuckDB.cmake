@@ -1,7 +1,8 @@
 # Sets DUCKDB_LIBRARY and DUCKDB_INCLUDE_DIR: the system's DuckDB, or else its makers' build, which is
 # fetched once into .cache/duckdb. They publish the library and its header in different npm packages.
 
-set(duckdb_cache ${PROJECT_SOURCE_DIR}/.cache/duckdb)
+set(DOWNFRAME_DUCKDB_CACHE ${PROJECT_SOURCE_DIR}/.cache/duckdb CACHE PATH "Where a fetched DuckDB is kept")
+set(duckdb_cache ${DOWNFRAME_DUCKDB_CACHE})
 set(duckdb_header_package duckdb@1.4.4)
 set(duckdb_header_sha256 5bb967dcbcd517670ba5f169f238fb9d6787e53752c60ebe24386169d76941ed)
 set(duckdb_library_version 1.5.6-r.1)
@@ -9,8 +10,9 @@ set(duckdb_x64_sha256 1b9f82478539bb9a1d1df44bd103121a12ae52142c07158dc52b97d2ec
 set(duckdb_arm64_sha256 3a45a6305b3235a781ed9de25aa795a3862acd042782d1f864e1bdb656de212b)
 set(duckdb_advice "Install libduckdb and duckdb.h (-DCMAKE_PREFIX_PATH says where), or pass -DDOWNFRAME_WITH_DUCKDB=OFF.")
 
-# Sets `folder` to a cached folder that holds the file `member` of an npm package.
-function(duckdb_fetch folder package sha256 member)
+# Sets `folder` to a cached folder that holds the files of an npm package that the other arguments name.
+function(duckdb_fetch folder package sha256)
+  list(GET ARGN -1 member)
   string(SUBSTRING ${sha256} 0 12 key)
   get_filename_component(name ${member} NAME)
   set(${folder} ${duckdb_cache}/${key} PARENT_SCOPE)
@@ -23,7 +25,7 @@ function(duckdb_fetch folder package sha256 member)
   if(NOT NPM)
     message(FATAL_ERROR "DuckDB is missing, and so is npm, which would fetch it. ${duckdb_advice}")
   endif()
-  message(STATUS "Fetching ${name} from ${package}")
+  message(STATUS "Fetching ${package}")
   set(download ${duckdb_cache}/download)
   file(REMOVE_RECURSE ${download})
   file(MAKE_DIRECTORY ${download} ${duckdb_cache}/${key})
@@ -36,8 +38,11 @@ function(duckdb_fetch folder package sha256 member)
   if(NOT found STREQUAL sha256)
     message(FATAL_ERROR "${package} has the SHA-256 ${found}, and should have ${sha256}.")
   endif()
-  file(ARCHIVE_EXTRACT INPUT ${download}/${archive} DESTINATION ${download} PATTERNS ${member})
-  file(RENAME ${download}/${member} ${duckdb_cache}/${key}/${name})
+  file(ARCHIVE_EXTRACT INPUT ${download}/${archive} DESTINATION ${download} PATTERNS ${ARGN})
+  foreach(member ${ARGN})
+    get_filename_component(name ${member} NAME)
+    file(RENAME ${download}/${member} ${duckdb_cache}/${key}/${name})
+  endforeach()
   file(REMOVE_RECURSE ${download})
 endfunction()
 
@@ -58,5 +63,7 @@ endif()
 duckdb_fetch(DUCKDB_INCLUDE_DIR ${duckdb_header_package} ${duckdb_header_sha256}
              package/src/duckdb/src/include/duckdb.h)
 duckdb_fetch(library_folder @duckdb/node-bindings-linux-${processor}@${duckdb_library_version}
-             ${duckdb_${processor}_sha256} package/libduckdb.so)
+             ${duckdb_${processor}_sha256} package/libduckdb.so package/LICENSE)
 set(DUCKDB_LIBRARY ${library_folder}/libduckdb.so)
+set(DUCKDB_LICENSE ${library_folder}/LICENSE)
+set(DUCKDB_IS_FETCHED ON)

@@ -12,6 +12,10 @@ add_executable(fault_test EXCLUDE_FROM_ALL tests/faults/main.c tests/faults/run.
 target_link_libraries(fault_test PRIVATE core)
 add_dependencies(fault_test fault_disk)
 
+add_executable(endurance EXCLUDE_FROM_ALL tests/hosts/endurance.c)
+target_link_libraries(endurance PRIVATE core)
+target_link_options(endurance PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
+
 pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
 if(CMOCKA_FOUND)
   add_custom_target(unit_tests)

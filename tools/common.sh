@@ -69,11 +69,17 @@ node_packages() {
     cp "$1/package-lock.json" "$installed"
 }
 
+# Prints the folder of an environment with real pandas and pyarrow.
+oracle_environment() {
+    [[ ! ${ORACLE:-} ]] || { echo "$ORACLE" && return; }
+    conda_environment oracle python=3.13 pandas=3 pyarrow sqlalchemy python-duckdb
+}
+
 # configure FOLDER [CMAKE_OPTION...]
 configure() {
     local folder=$1 packages generator=()
     shift
-    packages=(gcc libc6-dev cmake ninja-build pkgconf flex bison
+    packages=(gcc libc6-dev cmake ninja-build pkgconf flex bison libedit-dev
         libjansson-dev libpcre2-dev libicu-dev zlib1g-dev libpq-dev unixodbc-dev libcurl4-openssl-dev libssl-dev)
     need "${packages[@]}"
     [[ -f $folder/CMakeCache.txt ]] || generator=(-G Ninja)

@@ -43,7 +43,7 @@ fi
 if ((${#c_sources[@]})); then
     need clang-tidy libcmocka-dev
     configure build
-    compile build generated
+    compile build downframe_generated
     check clang-tidy tidy "${c_sources[@]}"
 fi
 if ((${#shell_files[@]})); then

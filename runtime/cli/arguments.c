@@ -1,6 +1,10 @@
 // Parses the command line. Options come before the script, and all that follows it is the script's own.
 #include "runtime/cli/arguments.h"
 
+#include "compiler/base/text.h"
+#include "runtime/cli/message.h"
+#include "runtime/cli/outcome.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
@@ -10,96 +14,53 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char help[] =
-    "Runs a pandas script inside the database that holds its tables.\n"
-    "\n"
-    "usage: downframe run     [OPTIONS] SCRIPT [ARG...]   run it\n"
-    "       downframe compile [OPTIONS] SCRIPT [ARG...]   print the SQL of its writes\n"
-    "       downframe explain [OPTIONS] SCRIPT [ARG...]   show each plan and where it runs\n"
-    "       downframe check   SCRIPT...                   list what is not supported\n"
-    "\n"
-    "  --db URL               redirect every connection: duckdb:///FILE, postgresql://...\n"
-    "  --dialect NAME         the SQL to write over ODBC, or to compile to from facts\n"
-    "  --save-facts FILE      save the schemas and the answers that the script needed\n"
-    "  --facts FILE           compile from them with no connection; run with the same columns\n"
-    "  --no-fallback          refuse to pull a table's rows out to compute on them\n"
-    "  --fallback-limit ROWS  refuse to pull more rows than this (default 10000000)\n"
-    "  --local                compute everything here; databases only hold the rows\n"
-    "  --verify               compute each result both ways, and fail on a difference\n"
-    "  --threads COUNT        compute here on this many (default: every processor)\n"
-    "  --memory-limit SIZE    such as 2GB; sorts, groups and joins beyond it use $TMPDIR\n"
-    "  --atomic               publish all of the script's writes, or none\n"
-    "  --timeout TIME         cancel and roll back after so long: 90, 15m, 2h\n"
-    "  --connect-retries N    of a server that is not answering yet (default 5)\n"
-    "  --max-bytes-billed SIZE  stop a BigQuery job that would bill more, such as 50GB\n"
-    "  --disable-passes LIST  leave out these optimisations, or all\n"
-    "  --format text|dot      how explain shows plans; dot is for Graphviz\n"
-    "  --report FILE          write steps, statements, rows and the outcome as JSON\n"
-    "  -v, -q                 log each statement; log nothing but errors\n"
-    "  --help, --version\n"
-    "\n"
-    "example: downframe run --db duckdb:///loans.duckdb --no-fallback loans.py\n"
-    "exit status: 0 done, 1 the script failed, 2 wrong usage, 3 unsupported\n";
-
-static const struct {
-    const char *name;
-    downframe_status (*call)(downframe_session *session, const downframe_script *script);
-} commands[] = {
-    {"run", downframe_run},
-    {"compile", downframe_compile},
-    {"explain", downframe_explain},
-    {"check", downframe_check},
-};
-
 enum {
-    OPTION_DB = 256,
-    OPTION_DIALECT,
-    OPTION_FACTS,
-    OPTION_SAVE_FACTS,
-    OPTION_LOCAL,
-    OPTION_VERIFY,
-    OPTION_NO_FALLBACK,
-    OPTION_FALLBACK_LIMIT,
-    OPTION_THREADS,
-    OPTION_MEMORY_LIMIT,
-    OPTION_ATOMIC,
-    OPTION_TIMEOUT,
-    OPTION_CONNECT_RETRIES,
-    OPTION_MAX_BYTES_BILLED,
-    OPTION_DISABLE_PASSES,
-    OPTION_FORMAT,
-    OPTION_REPORT,
-    OPTION_VERSION,
-};
-
-static const struct option long_options[] = {
-    {"db", required_argument, NULL, OPTION_DB},
-    {"dialect", required_argument, NULL, OPTION_DIALECT},
-    {"facts", required_argument, NULL, OPTION_FACTS},
-    {"save-facts", required_argument, NULL, OPTION_SAVE_FACTS},
-    {"local", no_argument, NULL, OPTION_LOCAL},
-    {"verify", no_argument, NULL, OPTION_VERIFY},
-    {"no-fallback", no_argument, NULL, OPTION_NO_FALLBACK},
-    {"fallback-limit", required_argument, NULL, OPTION_FALLBACK_LIMIT},
-    {"threads", required_argument, NULL, OPTION_THREADS},
-    {"memory-limit", required_argument, NULL, OPTION_MEMORY_LIMIT},
-    {"atomic", no_argument, NULL, OPTION_ATOMIC},
-    {"timeout", required_argument, NULL, OPTION_TIMEOUT},
-    {"connect-retries", required_argument, NULL, OPTION_CONNECT_RETRIES},
-    {"max-bytes-billed", required_argument, NULL, OPTION_MAX_BYTES_BILLED},
-    {"disable-passes", required_argument, NULL, OPTION_DISABLE_PASSES},
-    {"format", required_argument, NULL, OPTION_FORMAT},
-    {"report", required_argument, NULL, OPTION_REPORT},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, OPTION_VERSION},
-    {0},
+    FIRST_OPTION_CODE = 256 // getopt's code for an option without a letter is this plus its OptionId
 };
 
 // Quotes `word` only as far as it looks like a name, since the rest may be a URL with a password.
-static bool complain(const char *problem, const char *word) {
-    (void)fprintf(stderr, "error: %s%.*s\nhint: see `downframe --help`\n", problem, (int)strcspn(word, "=:"),
-                  word);
+static bool complain_with_hint(const char *problem, const char *word, const char *hint) {
+    message_printf("error: %s%.*s\nhint: %s\n", problem, (int)strcspn(word, "=:"), word, hint);
     return false;
+}
+
+static bool complain(const char *problem, const char *word) {
+    return complain_with_hint(problem, word, "see `downframe --help-all`");
+}
+
+// Offers a name. One that has what was typed as a part will do if none is nearer.
+static void offer(Suggestion *suggestion, const char *name) {
+    suggestion_offer(suggestion, str_of(name));
+    if (!suggestion->best.bytes && suggestion->typed.length > 2 &&
+        str_find(str_of(name), suggestion->typed, 0) >= 0)
+        *suggestion = (Suggestion){suggestion->typed, str_of(name), SIZE_MAX};
+}
+
+static bool suggest(const char *problem, const char *word, const char *prefix, Str best) {
+    char hint[64];
+    (void)snprintf(hint, sizeof hint, "did you mean `%s%.*s`?", prefix, STR_ARGS(best));
+    return best.bytes ? complain_with_hint(problem, word, hint) : complain(problem, word);
+}
+
+static bool unknown_option(const char *word) {
+    const char *name = word + strspn(word, "-");
+    Suggestion suggestion = {{name, strcspn(name, "=")}};
+    for (const Option *option = usage_options; option->name; option++)
+        offer(&suggestion, option->name);
+    return suggest("unknown option ", word, "--", suggestion.best);
+}
+
+static bool take_command(const char *word, Arguments *arguments) {
+    Suggestion suggestion = {str_of(word)};
+    for (const Command *command = usage_commands; command->name; command++) {
+        arguments->command = (CommandId)(command - usage_commands);
+        if (strcmp(command->name, word) == 0)
+            return true;
+        offer(&suggestion, command->name);
+    }
+    if (str_ends_with(suggestion.typed, STR(".py")) || str_ends_with(suggestion.typed, STR(".ipynb")))
+        return complain_with_hint("unknown command ", word, "to run a script, put `run` before it");
+    return suggest("unknown command ", word, "", suggestion.best);
 }
 
 static bool parse_rows(const char *text, int64_t *rows) {
@@ -151,7 +112,7 @@ static bool parse_retries(const char *text, unsigned *retries) {
            complain("--connect-retries takes a count, and not ", text);
 }
 
-static bool take_option(int option, const char *word, Arguments *arguments, int *exit_status) {
+static bool take_option(OptionId option, Arguments *arguments, int *exit_status) {
     downframe_options *options = &arguments->options;
     switch (option) {
     case OPTION_DB:
@@ -204,35 +165,55 @@ static bool take_option(int option, const char *word, Arguments *arguments, int 
         arguments->report_path = optarg;
         options->report = true;
         return true;
-    case 'v':
+    case OPTION_VERBOSE:
         options->log_level = DOWNFRAME_LOG_DETAIL;
         return true;
-    case 'q':
+    case OPTION_QUIET:
         options->log_level = DOWNFRAME_LOG_SCRIPT;
         return true;
-    case 'h':
-        (void)fputs(help, stdout);
+    case OPTION_HELP:
+    case OPTION_HELP_ALL:
+        usage_print(stdout, option == OPTION_HELP_ALL);
         *exit_status = EXIT_SUCCESS;
         return false;
     case OPTION_VERSION:
         (void)printf("downframe %s\n", downframe_version());
         *exit_status = EXIT_SUCCESS;
         return false;
-    case ':':
-        return complain("a value must follow ", word);
-    default:
-        return complain("unknown option ", word);
+    case OPTION_COUNT:
+        break;
     }
+    return false;
+}
+
+static int code_of(OptionId id) {
+    return usage_options[id].letter ? usage_options[id].letter : FIRST_OPTION_CODE + (int)id;
 }
 
 // Takes options up to the next word that is not one.
 static bool take_options(int count, char **words, Arguments *arguments, int *exit_status) {
+    struct option known[OPTION_COUNT + 1] = {0};
+    char letters[sizeof "+:" + OPTION_COUNT] = "+:";
+    for (OptionId id = 0; id < OPTION_COUNT; id++) {
+        const Option *option = &usage_options[id];
+        known[id] = (struct option){option->name, *option->value ? required_argument : no_argument, NULL,
+                                    code_of(id)};
+        letters[strlen(letters)] = option->letter;
+    }
     while (optind < count) {
         const char *word = words[optind];
-        int option = getopt_long(count, words, "+:hqv", long_options, NULL); // NOLINT(concurrency-mt-unsafe)
-        if (option == -1)
+        int code = getopt_long(count, words, letters, known, NULL); // NOLINT(concurrency-mt-unsafe)
+        if (code == -1)
             break;
-        if (!take_option(option, word, arguments, exit_status))
+        if (code == ':')
+            return complain("a value must follow ", word);
+        if (code == '?')
+            return optopt >= FIRST_OPTION_CODE ? complain("no value may follow ", word)
+                                               : unknown_option(word);
+        OptionId id = 0;
+        while (code_of(id) != code)
+            id++;
+        if (!take_option(id, arguments, exit_status))
             return false;
     }
     return true;
@@ -244,21 +225,20 @@ bool arguments_parse(int count, char **words, Arguments *arguments, int *exit_st
     if (!take_options(count, words, arguments, exit_status))
         return false;
     if (optind >= count) {
-        (void)fputs(help, stderr);
+        usage_print(stderr, false);
         return false;
     }
     const char *name = words[optind++];
-    for (size_t i = 0; i < sizeof commands / sizeof commands[0]; i++) {
-        if (strcmp(commands[i].name, name) == 0)
-            arguments->command = commands[i].call;
-    }
-    if (!arguments->command)
-        return complain("unknown command ", name);
-    if (!take_options(count, words, arguments, exit_status))
+    if (strcmp(name, "help") == 0)
+        return take_option(OPTION_HELP, arguments, exit_status);
+    if (!take_command(name, arguments) || !take_options(count, words, arguments, exit_status))
         return false;
+    if (arguments->command == COMMAND_REPL)
+        return optind == count || complain_with_hint("repl takes only options, and not ", words[optind],
+                                                     "--db names a database");
     if (optind >= count)
         return complain("a script must follow ", name);
-    if (arguments->command == downframe_check && optind > 2)
+    if (arguments->command == COMMAND_CHECK && optind > 2)
         return complain("there are no options for ", name);
     arguments->script = (downframe_script){words[optind], NULL, (const char *const *)words + optind + 1,
                                            (size_t)(count - optind - 1)};

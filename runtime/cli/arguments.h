@@ -2,16 +2,10 @@
 #pragma once
 
 #include "downframe.h"
-
-enum {
-    EXIT_SCRIPT_FAILED = 1,
-    EXIT_USAGE = 2,
-    EXIT_UNSUPPORTED = 3,
-    EXIT_TIMED_OUT = 124, // as timeout(1) has it
-};
+#include "runtime/cli/usage.h"
 
 typedef struct Arguments {
-    downframe_status (*command)(downframe_session *session, const downframe_script *script);
+    CommandId command;
     downframe_options options;
     downframe_script script;
     const char *report_path;

@@ -1,6 +1,8 @@
 // A thread of its own does the drawing, since a database may say nothing for hours.
 #include "runtime/cli/progress.h"
 
+#include "runtime/cli/message.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -119,12 +121,16 @@ void progress_update(Progress *progress, const downframe_progress *update) {
     pthread_mutex_unlock(&progress->lock);
 }
 
-void progress_write(Progress *progress, bool to_error, const char *text, size_t length) {
+void progress_write(Progress *progress, Channel channel, const char *text, size_t length) {
+    bool to_error = channel != CHANNEL_OUTPUT;
     pthread_mutex_lock(&progress->lock);
     erase(progress);
     if (to_error)
         (void)fflush(stdout);
-    (void)fwrite(text, 1, length, to_error ? stderr : stdout);
+    if (channel == CHANNEL_MESSAGE)
+        message_write(text, length);
+    else
+        (void)fwrite(text, 1, length, to_error ? stderr : stdout);
     if (to_error)
         progress->is_mid_line = text[length - 1] != '\n';
     pthread_mutex_unlock(&progress->lock);

@@ -28,5 +28,12 @@ typedef struct Progress {
 void progress_start(Progress *progress, bool shown);
 void progress_stop(Progress *progress);
 void progress_update(Progress *progress, const downframe_progress *update);
-// Writes to standard output or standard error, after taking the line away.
-void progress_write(Progress *progress, bool to_error, const char *text, size_t length);
+
+typedef enum Channel {
+    CHANNEL_OUTPUT,
+    CHANNEL_ERROR,   // the script's own standard error
+    CHANNEL_MESSAGE, // downframe's, which may have colour
+} Channel;
+
+// Writes, after taking the line away.
+void progress_write(Progress *progress, Channel channel, const char *text, size_t length);
