@@ -50,9 +50,10 @@ run_unit_tests() {
     done
 }
 
+# run_cli_tests FOLDER SCRIPT...
 run_cli_tests() {
     local script status
-    for script in tests/cli/*.sh; do
+    for script in "${@:2}"; do
         status=0
         logged bash "$script" "$PWD/$1/downframe" || status=$?
         case $status in
@@ -96,7 +97,7 @@ run_warehouse_tests() {
 run_tests() {
     echo "dev: testing $1/ (after $SECONDS s)" >&2
     run_unit_tests "$1"
-    run_cli_tests "$1"
+    run_cli_tests "$1" tests/cli/*.sh
     run_cases "$1" "$2"
 }
 
@@ -112,6 +113,11 @@ run_cases build "$unoptimised_engines" --no-passes
 configure build-sanitize -DDOWNFRAME_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug '-DCMAKE_C_FLAGS_DEBUG=-O0 -g1'
 compile build-sanitize all unit_tests
 run_tests build-sanitize "$sanitized_engines"
+
+echo "dev: testing what is installed and embedded (after $SECONDS s)" >&2
+host_tests=(tests/hosts/{install,manual}.sh)
+[[ ${1:-} != --all ]] || host_tests=(tests/hosts/*.sh)
+run_cli_tests build "${host_tests[@]}"
 
 echo "dev: done after $SECONDS s" >&2
 echo "$passed passed, $failed failed, $skipped skipped"

@@ -1,7 +1,10 @@
 #!/usr/bin/env bash
 # 10,000 runs in one process, and a failure of each allocation in turn.
 set -euo pipefail
+source tools/common.sh
 
-endurance=$(dirname "$1")/endurance
-"$endurance" runs 10000
-"$endurance" allocations 1
+build=$(dirname "$1")
+compile "$build" endurance
+"$build/endurance" runs 10000 &
+"$build/endurance" allocations 1
+wait $!

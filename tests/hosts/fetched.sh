@@ -4,6 +4,7 @@
 set -euo pipefail
 source tests/hosts/helpers.bash
 
+need git
 mkdir origin consumer
 cp -r "$root"/{CMakeLists.txt,cmake,compiler,dialects,runtime} origin
 git init -q -b main origin

@@ -3,6 +3,7 @@
 set -euo pipefail
 source tests/hosts/helpers.bash
 
+need dpkg-dev file
 quietly cpack --config "$build/CPackConfig.cmake" -B packages
 mkdir tarball deb
 tar -xf packages/downframe-*.tar.gz -C tarball --strip-components 1
