@@ -1,6 +1,8 @@
 // Translates formulas: picks each operation's rule, and adds the casts and guards that all rules share.
 #include "dialects/formula.h"
 
+#include "dialects/lacks.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -272,6 +274,11 @@ const Sql *translate(Translation *translation, const Expr *expr) {
         size_t waiting = pending.count;
         const Expr *top = pending.items[waiting - 1];
         bool is_done = map_get(&translation->done, top);
+        const Expr *listless = is_done ? NULL : formula_without_list(translation->writer, top);
+        if (listless) {
+            map_put(arena, &translation->done, top, translate(translation, listless));
+            continue;
+        }
         for (size_t i = 0; !is_done && top->kind == EXPR_CALL && i < top->args.count; i++) {
             if (!map_get(&translation->done, top->args.items[i]))
                 PUSH(arena, pending, top->args.items[i]);

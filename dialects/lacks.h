@@ -9,6 +9,9 @@ static inline bool dialect_lacks(const Writer *writer, unsigned features) {
 
 // LACKS_FULL_JOIN. The result has the same outputs, and is only fit for lowering.
 const Plan *plan_without_full_joins(Writer *writer, const Plan *root);
+// LACKS_LISTS: a formula that measures or indexes the parts of a text, said without their list. Otherwise
+// NULL.
+const Expr *formula_without_list(Writer *writer, const Expr *formula);
 // LACKS_NULLS_LAST: a key that may be missing becomes two that need no such clause.
 Sorting sorting_for_engine(Writer *writer, Sorting order);
 // LACKS_FILTER: hides the rows that fail from the fold's first operand. `operands` is not empty.

@@ -74,8 +74,10 @@ static const Sql *deviation(const Call *call, size_t index) {
 }
 
 static const Sql *build_covariance(const Call *call) {
-    return fold_group(call, "sum($0 * $1)$w / nullif(count($0)$w - 1, 0)",
-                      SQLS(deviation(call, 0), deviation(call, call->args.count - 1)));
+    // Where NaN is NULL, the deviation of an infinity drops out of the sum, so the count tells of it.
+    return fold_group(
+        call, "CASE WHEN count($0 * $1)$w = count($2)$w THEN sum($0 * $1)$w / nullif(count($2)$w - 1, 0) END",
+        SQLS(deviation(call, 0), deviation(call, call->args.count - 1), passing(call, 0)));
 }
 
 static const Sql *build_correlation(const Call *call) {

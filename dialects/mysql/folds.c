@@ -27,7 +27,40 @@ static const Sql *build_sliding(const Call *call) {
                             "a moving sum would lose digits");
 }
 
+enum {
+    MOST_REACHED_ROWS = 31
+};
+
+static bool has_short_frame(const Call *call) {
+    Bounds bounds = call->over.bounds;
+    return is_sliding_window(call) && bounds.kind == BOUNDS_ROWS && bounds.last != UNBOUNDED_AFTER &&
+           bounds.last >= bounds.first && bounds.last - bounds.first < MOST_REACHED_ROWS;
+}
+
+// So a few rows are fetched one by one, and added up afresh.
+static const Sql *build_short_sliding(const Call *call) {
+    Writer *writer = call->writer;
+    Over over = call->over;
+    const Sql *value =
+        over.filter ? sql_case(writer, SQLS(over.filter, call->args.items[0])) : call->args.items[0];
+    over.filter = NULL;
+    const Sql *count = call_share(call, sql_fold(writer, over, "count($0)$w", SQLS(value)));
+    over.is_framed = false;
+    const Sql *sum = NULL;
+    for (int64_t offset = over.bounds.first; offset <= over.bounds.last; offset++) {
+        const Sql *term =
+            sql_fold(writer, over, offset < 0 ? "coalesce(lag($0, $1)$w, 0)" : "coalesce(lead($0, $1)$w, 0)",
+                     SQLS(value, sql_integer(writer, offset < 0 ? -offset : offset)));
+        sum = sum ? SQL(writer, "$0 + $1", sum, term) : term;
+    }
+    return SQL(writer,
+               call->expr->fold->kind == FOLD_SUM ? "CASE WHEN $1 > 0 THEN $0 END" : "$0 / nullif($1, 0)",
+               sum, count);
+}
+
 const Rule mariadb_folds[] = {
+    {FOLD_SUM, .type = TYPE_FLOAT, .when = has_short_frame, .build = build_short_sliding},
+    {FOLD_MEAN, .type = TYPE_FLOAT, .when = has_short_frame, .build = build_short_sliding},
     {FOLD_SUM, .type = TYPE_FLOAT, .when = is_sliding_window, .build = build_sliding},
     {FOLD_MEAN, .when = is_sliding_window, .build = build_sliding},
     {0},

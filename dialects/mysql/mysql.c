@@ -223,7 +223,17 @@ static const Dialect shared = {
         IDIOM_BINARY, "CONVERT($0 USING utf8mb4) COLLATE " collation                                         \
     }
 
-static const Rule mysql_idioms[] = {BINARY_IDIOMS("utf8mb4_0900_bin"), {0}};
+static bool may_divide_by_one(const Call *call) {
+    const Sql *divisor = call->args.items[1];
+    return divisor->from || divisor->operands.count || str_is(divisor->pieces.items[0].text, "1");
+}
+
+// It takes the least integer for an overflow when that is a quotient.
+static const Rule mysql_idioms[] = {
+    BINARY_IDIOMS("utf8mb4_0900_bin"),
+    {IDIOM_QUOTIENT, "CASE WHEN $1 = 1 THEN $0 ELSE $0 DIV $1 END", .when = may_divide_by_one},
+    {0},
+};
 // Its windows sort the rows even when given no order.
 static const Rule mariadb_idioms[] = {
     BINARY_IDIOMS("utf8mb4_nopad_bin"), {IDIOM_ARRIVAL, "CAST(rownum() AS $i) - 1"}, {0}};

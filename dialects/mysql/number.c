@@ -11,8 +11,9 @@ static const Sql *matches(const Call *call, const char *regex) {
     return call_translate(call, IR(ir, REGEX_SEARCH, call->exprs.items[0], ir_text(ir, str_of(regex))));
 }
 
+// Without the concat, MySQL would cast it to a decimal by way of a float.
 static const Sql *without_padding(const Call *call) {
-    return SQL(call->writer, "regexp_replace($0, '[[:space:]_]', '')", call->args.items[0]);
+    return SQL(call->writer, "concat(regexp_replace($0, '[[:space:]_]', ''))", call->args.items[0]);
 }
 
 // Nineteen digits, after any zeros, are all that can fit.

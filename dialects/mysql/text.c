@@ -16,12 +16,18 @@ static const Sql *build_concat(const Call *call) {
     return with_bare_constants(call, "concat($*)");
 }
 
+// MariaDB looks at the replacement only once it has found a match.
+static bool replaces_by_constant(const Call *call) {
+    return call_constant(call, 2);
+}
+
 static const Sql *build_replace(const Call *call) {
     return with_bare_constants(call, "replace($0, $1, $2)");
 }
 
+// MySQL searches by the collation of the first operand alone.
 static const Sql *build_find(const Call *call) {
-    return with_bare_constants(call, "instr($0, $1) - 1");
+    return SQL(call->writer, "instr($0, $1) - 1", call->args.items[0], mysql_bare(call, 1));
 }
 
 // Only in this range do the engines write a float's shortest digits as Python does.
@@ -103,7 +109,8 @@ const Rule mysql_text[] = {
     {OP_CONCAT, .build = build_concat},
     {OP_FIND, .build = build_find},
     {OP_STARTS_WITH, "left($0, char_length($1)) = $1"},
-    {OP_REPLACE, .build = build_replace},
+    {OP_REPLACE, .when = replaces_by_constant, .build = build_replace},
+    {OP_REPLACE, .build = build_replace, .flags = NEEDS_KNOWN},
     {OP_UPPER, .build = build_upper, .flags = NEW_TEXT},
     {OP_LOWER, .build = build_lower, .flags = NEW_TEXT},
     {OP_FULL_UPPER, .build = build_full_upper, .flags = NEW_TEXT},

@@ -85,7 +85,21 @@ static const Sql *build_join_text(const Call *call) {
                     SQLS(joined, count, call->args.items[1]));
 }
 
+// Its min and max forget their FILTER when rows leave the frame.
+static bool has_sliding_filter(const Call *call) {
+    return call->over.filter && is_sliding_window(call);
+}
+
+static const Sql *build_sliding_extreme(const Call *call) {
+    Over over = call->over;
+    over.filter = NULL;
+    return sql_fold(call->writer, over, call->expr->fold->kind == FOLD_MIN ? "min($0)$w" : "max($0)$w",
+                    SQLS(sql_case(call->writer, SQLS(call->over.filter, call->args.items[0]))));
+}
+
 static const Rule folds[] = {
+    {FOLD_MIN, .when = has_sliding_filter, .build = build_sliding_extreme, .flags = COMPARES},
+    {FOLD_MAX, .when = has_sliding_filter, .build = build_sliding_extreme, .flags = COMPARES},
     {FOLD_SUM, .type = TYPE_FLOAT, .when = is_sliding_window, .build = build_sliding},
     {FOLD_SUM, "sum($0)$w"},
     {FOLD_MEAN, .when = is_sliding_window, .build = build_sliding},
@@ -173,8 +187,8 @@ const Dialect dialect_sqlite = {
     .storages = {[STORED_INSTANT] = "TIMESTAMP", [STORED_INTERVAL] = "BIGINT"},
     .spellings = spellings,
     .capabilities = CAN_HINT_SHARING | CAN_FILTER_FAST | CAN_SKIP_WIDENING,
-    .lacks = LACKS_FULL_JOIN | LACKS_EMPTY_GROUP | LACKS_COLUMN_ALIASES | LACKS_TYPED_CREATE_AS |
-             LACKS_COLUMN_CASTS | LACKS_LISTS | LACKS_ANALYZE,
+    .lacks = LACKS_FULL_JOIN | LACKS_EMPTY_GROUP | LACKS_COLUMN_ALIASES | LACKS_VARYING_LAG |
+             LACKS_TYPED_CREATE_AS | LACKS_COLUMN_CASTS | LACKS_LISTS | LACKS_ANALYZE,
     .quote = '"',
     .infinity = "9e999",
     .most_columns = 2000,

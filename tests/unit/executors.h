@@ -2,8 +2,7 @@
 #pragma once
 
 #include "compiler/base/calendar.h"
-#include "dialects/sql.h"
-#include "runtime/local/local.h"
+#include "runtime/drivers/driver.h"
 
 #include <duckdb.h>
 #include <libpq-fe.h>
@@ -25,6 +24,10 @@ typedef struct Bench {
     duckdb_database database;
     duckdb_connection duckdb;
     PGconn *postgres;
+    // Any other engine is reached by its driver. It may decline a query, or give up on the rows.
+    Connection *connection;
+    bool lacks_infinity;
+    size_t given_up;
     Map contents;     // of each Source
     double tolerance; // relative, for floats
     size_t differences;
@@ -77,8 +80,45 @@ static inline int open_postgres(void **state) {
     return PQstatus(bench->postgres) != CONNECTION_OK;
 }
 
+// `url` is NULL or empty for an engine that is not there.
+static inline int open_by_driver(void **state, const char *url) {
+    Bench *bench = *state = bench_new("ansi");
+    if (!url || !*url)
+        return 0;
+    Url *parts = NEW(bench->arena, Url);
+    const Driver *driver = url_parse(&bench->context, bench->arena, url, parts)
+                               ? driver_find(&bench->context, parts->dialect)
+                               : NULL;
+    bench->connection = driver ? connection_new(&bench->context, driver, parts) : NULL;
+    if (!driver || !driver->open(bench->connection, true)) {
+        print_error("%s\n", bench->context.error.message);
+        return 1;
+    }
+    bench->target.dialect = bench->connection->dialect;
+    Text infinity = {bench->arena};
+    text_add(&infinity, "SELECT ");
+    sql_add_literal(bench->target, &infinity, datum_float(INFINITY), STORED_PLAIN);
+    bench->lacks_infinity =
+        !connection_query(bench->connection, text_str(&infinity), bench->arena, &(Table){0});
+    return !bench->connection->driver->recover(bench->connection);
+}
+
+static inline int open_sqlite(void **state) {
+    return open_by_driver(state, "sqlite://");
+}
+
+static inline int open_mariadb(void **state) {
+    return open_by_driver(state, getenv("DOWNFRAME_TEST_MARIADB"));
+}
+
+static inline int open_mysql(void **state) {
+    return open_by_driver(state, getenv("DOWNFRAME_TEST_MYSQL"));
+}
+
 static inline int close_bench(void **state) {
     Bench *bench = *state;
+    if (bench->connection)
+        bench->connection->driver->close(bench->connection);
     duckdb_disconnect(&bench->duckdb);
     duckdb_close(&bench->database);
     PQfinish(bench->postgres);
@@ -90,7 +130,7 @@ static inline int close_bench(void **state) {
 // Skips the test if its engine is not there.
 static inline Bench *bench_begin(void **state) {
     Bench *bench = *state;
-    if (!bench->duckdb && !bench->postgres)
+    if (!bench->duckdb && !bench->postgres && !bench->connection)
         skip();
     bench->tolerance = 0;
     bench->differences = 0;
@@ -101,6 +141,7 @@ static inline Bench *bench_begin(void **state) {
 // What an engine answered, as text. A missing cell is NULL.
 typedef struct Answer {
     const char *error;
+    bool gave_up; // the error is one after which the plan would run locally
     size_t width;
     size_t length;
     VECTOR(const char *) cells;
@@ -164,9 +205,41 @@ static inline Answer ask_duckdb(Bench *bench, const char *sql) {
     return answer;
 }
 
+static inline const char *datum_string(Bench *bench, Datum datum) {
+    Text text = {bench->arena};
+    datum_print(&text, datum);
+    return text_str(&text).bytes;
+}
+
+// Reads columns of the types that `like` has.
+static inline Answer ask_driver(Bench *bench, const char *sql, const Table *like) {
+    Connection *connection = bench->connection;
+    Answer answer = {.width = like->width};
+    for (size_t i = 0; i < like->width; i++)
+        PUSH(bench->arena, answer.types, like->columns[i].type);
+    Request request = {str_of(sql), .types = answer.types.items, .width = like->width, .arena = bench->arena};
+    connection->gave_up = NULL;
+    if (!connection->driver->run(connection, &request)) {
+        answer.error = arena_printf(bench->arena, "%s", bench->context.error.message);
+        answer.gave_up = connection->gave_up != NULL;
+        context_clear_error(&bench->context);
+        connection->driver->recover(connection);
+        return answer;
+    }
+    answer.length = request.reply.rows.length;
+    for (size_t i = 0; i < answer.width * answer.length; i++) {
+        Datum cell =
+            column_get(bench->arena, &request.reply.rows.columns[i % answer.width], i / answer.width);
+        PUSH(bench->arena, answer.cells, cell.missing ? NULL : datum_string(bench, cell));
+    }
+    return answer;
+}
+
 static inline Answer ask(Bench *bench, const char *sql) {
     if (context_failed(&bench->context))
         fail_msg("%s", bench->context.error.message);
+    if (bench->connection)
+        return ask_driver(bench, sql, &(Table){0});
     return bench->postgres ? ask_postgres(bench, sql) : ask_duckdb(bench, sql);
 }
 
@@ -175,6 +248,13 @@ static inline Answer execute(Bench *bench, const char *sql) {
     if (answer.error)
         fail_msg("%s\n%s", answer.error, sql);
     return answer;
+}
+
+static inline Order order_of(Bench *bench, Exprs keys, bool descending) {
+    Order order = {0};
+    for (size_t i = 0; i < keys.count; i++)
+        PUSH(bench->arena, order, (SortKey){keys.items[i], descending, descending && i % 2});
+    return order;
 }
 
 static inline const Plan *plan_of(Bench *bench, Query query) {
@@ -188,7 +268,17 @@ static inline const char *sql_of(Bench *bench, Query query) {
     return sql_select(bench->target, plan_of(bench, query)).bytes;
 }
 
-// Stores the rows in a new table, whose columns are named "c0" and so on, and returns its scan.
+static inline bool is_declined(Bench *bench, const Plan *plan) {
+    Plans nodes = plan_nodes(bench->arena, plan);
+    for (size_t i = 0; i < nodes.count; i++) {
+        if (sql_obstacle(bench->ir, bench->arena, bench->target.dialect, nodes.items[i]))
+            return true;
+    }
+    return false;
+}
+
+// Stores the rows in a new table, whose columns are named "c0" and so on, and returns its scan. NULL if the
+// engine has no such types.
 static inline const Rel *store(Bench *bench, Table rows) {
     Source *source = NEW(bench->arena, Source);
     source->table.name = str_of(arena_printf(bench->arena, "stored_%zu", bench->contents.count));
@@ -196,21 +286,21 @@ static inline const Rel *store(Bench *bench, Table rows) {
     for (size_t i = 0; i < rows.width; i++) {
         const Column *column = &rows.columns[i];
         PUSH(bench->arena, query.columns, ir_data(bench->ir, query.rows, column));
-        PUSH(bench->arena, source->fields,
-             (Field){str_of(arena_printf(bench->arena, "c%zu", i)), column->type,
-                     .nullable = column->validity || column->type == TYPE_FLOAT});
+        PUSH(
+            bench->arena, source->fields,
+            (Field){str_of(arena_printf(bench->arena, "c%zu", i)), column->type,
+                    .native_type = bench->connection && column->type == TYPE_DECIMAL ? "DECIMAL(12,2)" : NULL,
+                    .nullable = column->validity || column->type == TYPE_FLOAT});
     }
-    execute(
-        bench,
-        sql_create_as(bench->target, source->table, true, source->fields, NULL, plan_of(bench, query)).bytes);
+    query.order = order_of(bench, EXPRS(ir_position(bench->ir, query.rows)), false);
+    const Plan *plan = plan_of(bench, query);
+    if (bench->connection && is_declined(bench, plan))
+        return NULL;
+    if (!dialect_has_position(bench->target.dialect, source->fields))
+        source->order = ORDER_BY_ARRIVAL;
+    execute(bench, sql_create_as(bench->target, source->table, true, source->fields, NULL, plan).bytes);
     map_put(bench->arena, &bench->contents, source, arena_copy(bench->arena, &rows, sizeof(rows)));
     return ir_scan(bench->ir, source);
-}
-
-static inline const char *datum_string(Bench *bench, Datum datum) {
-    Text text = {bench->arena};
-    datum_print(&text, datum);
-    return text_str(&text).bytes;
 }
 
 // The engines leave out the zeroes that end a fraction of a second.
@@ -232,7 +322,7 @@ static inline bool cell_matches(Bench *bench, Datum expected, const char *cell) 
     if (expected.type == TYPE_DECIMAL)
         return datum_compare(expected, (Datum){TYPE_DECIMAL, .text = str_of(cell)}) == 0;
     if (expected.type == TYPE_BOOL)
-        return expected.boolean == (*cell == 't');
+        return expected.boolean == (*cell == 't' || *cell == 'T');
     if (expected.type == TYPE_TIMESTAMP)
         return is_timestamp(bench, expected, cell);
     return strcmp(datum_string(bench, expected), cell) == 0;
@@ -281,15 +371,6 @@ static inline Exprs without_lists(Bench *bench, Exprs columns) {
     return plain;
 }
 
-static inline bool is_declined(Bench *bench, const Plan *plan) {
-    Plans nodes = plan_nodes(bench->arena, plan);
-    for (size_t i = 0; i < nodes.count; i++) {
-        if (sql_obstacle(bench->ir, bench->arena, bench->target.dialect, nodes.items[i]))
-            return true;
-    }
-    return false;
-}
-
 // Counts and reports a difference. Returns false, having compared nothing, if the dialect declines the query.
 static inline bool compare_unless_declined(Bench *bench, const char *label, Query query) {
     query.columns = without_lists(bench, query.columns);
@@ -300,8 +381,9 @@ static inline bool compare_unless_declined(Bench *bench, const char *label, Quer
     if (!local_run(bench->ir, plan, &bench->supplier, bench->arena, &expected))
         fail_msg("%s: %s", label, bench->context.error.message);
     const char *sql = sql_select(bench->target, plan).bytes;
-    Answer answer = ask(bench, sql);
-    if (!rows_match(bench, label, &expected, &answer)) {
+    Answer answer = bench->connection ? ask_driver(bench, sql, &expected) : ask(bench, sql);
+    bench->given_up += answer.gave_up;
+    if (!answer.gave_up && !rows_match(bench, label, &expected, &answer)) {
         bench->differences++;
         if (getenv("DOWNFRAME_TEST_SHOW_SQL"))
             fprintf(stderr, "%s\n", sql);
@@ -310,13 +392,6 @@ static inline bool compare_unless_declined(Bench *bench, const char *label, Quer
 }
 
 static inline void compare(Bench *bench, const char *label, Query query) {
-    if (!compare_unless_declined(bench, label, query))
+    if (!compare_unless_declined(bench, label, query) && !bench->connection)
         fail_msg("%s is declined", label);
-}
-
-static inline Order order_of(Bench *bench, Exprs keys, bool descending) {
-    Order order = {0};
-    for (size_t i = 0; i < keys.count; i++)
-        PUSH(bench->arena, order, (SortKey){keys.items[i], descending, descending && i % 2});
-    return order;
 }

@@ -1,6 +1,7 @@
-// Every op and fold must give the same rows on DuckDB, on PostgreSQL and in the local executor.
+// Every op and fold must give the same rows on each engine and in the local executor.
 // Ops and folds are taken from their .def files, so a new one is covered once it is listed there.
-// Set DOWNFRAME_TEST_SHOW_SQL to see the SQL of what differs.
+// Set DOWNFRAME_TEST_SHOW_SQL to see the SQL of what differs, and DOWNFRAME_TEST_OPS to the names of a few to
+// try. With DOWNFRAME_TEST_URL, that database is tried in place of DuckDB and PostgreSQL.
 #include "tests/unit/executors.h"
 
 #include <float.h>
@@ -151,6 +152,11 @@ static bool is_allowed(const Bench *bench, Datum value, unsigned limits) {
                !(limits & SMALL && (value.integer > 30 || value.integer < -30));
     if (value.type == TYPE_FLOAT && limits & FRACTION)
         return value.real >= 0 && value.real <= 1 && value.real != 5e-324;
+    if (value.type == TYPE_FLOAT && isinf(value.real))
+        return !bench->lacks_infinity;
+    // MariaDB and SQLite store a zero without its sign.
+    if (value.type == TYPE_FLOAT && value.real == 0 && signbit(value.real))
+        return !bench->connection;
     if (value.type == TYPE_FLOAT)
         return !(limits & MODERATE && bench->postgres && (value.real == DBL_MAX || value.real == 5e-324));
     return !(limits & NOT_EMPTY && value.type == TYPE_TEXT && !value.text.length);
@@ -283,6 +289,24 @@ static const Expr *over_constants(Bench *bench, Op op, const Rel *scan, Exprs op
     return ir_call(ir, OP_CASE, arms);
 }
 
+// Where the engine gives up on some of the rows, the others are compared by themselves: those with one sample
+// of operand `next` at a time.
+static bool compare_samples(Bench *bench, const char *label, Query query, const Rel *scan,
+                            const Data *choices, size_t next) {
+    Ir *ir = bench->ir;
+    size_t given_up = bench->given_up;
+    if (!compare_unless_declined(bench, label, query))
+        return false;
+    size_t operands = scan->source->fields.count / 2;
+    for (size_t i = 0; bench->given_up > given_up && next < operands && i < choices[next].count; i++) {
+        Query part = query;
+        part.rows = ir_filter(ir, query.rows,
+                              IR(ir, EQUAL, ir_field(ir, scan, operands + next), ir_int(ir, (int64_t)i)));
+        compare_samples(bench, label, part, scan, choices, next + 1);
+    }
+    return true;
+}
+
 // Returns whether the op was compared.
 static bool compare_op(Bench *bench, Op op, Type variant) {
     Signature signature;
@@ -292,9 +316,9 @@ static bool compare_op(Bench *bench, Op op, Type variant) {
     for (size_t i = 0; i < signature.count; i++)
         choices[i] = samples(bench, signature.types[i], op_limits[op][i], signature.count == 1);
     Table table = operand_table(bench, op, &signature, choices);
-    if (!table.length)
+    const Rel *scan = table.length ? store(bench, table) : NULL;
+    if (!scan)
         return false;
-    const Rel *scan = store(bench, table);
     Exprs operands = {0};
     for (size_t i = 0; i < signature.count; i++)
         PUSH(bench->arena, operands, ir_field(bench->ir, scan, i));
@@ -305,12 +329,19 @@ static bool compare_op(Bench *bench, Op op, Type variant) {
     for (size_t i = 0; i < signature.count && !may_overflow; i++)
         PUSH(bench->arena, query.columns, over_constants(bench, op, scan, operands, choices, i));
     bench->tolerance = op_limits[op][0] & INEXACT ? 1e-13 : 0;
-    return compare_unless_declined(bench, label_of(bench, op_info(op)->name, variant, ""), query);
+    return compare_samples(bench, label_of(bench, op_info(op)->name, variant, ""), query, scan, choices, 0);
+}
+
+static bool is_wanted(const char *name) {
+    const char *wanted = getenv("DOWNFRAME_TEST_OPS");
+    return !wanted || strstr(wanted, name);
 }
 
 static void every_op(void **state) {
     Bench *bench = bench_begin(state);
     for (int op = 0; op < OP_COUNT; op++) {
+        if (!is_wanted(op_info((Op)op)->name))
+            continue;
         // Its letters do not give its types, and every other op is tested inside one.
         bool is_compared = op == OP_CASE;
         for (size_t i = 0; op != OP_CASE && i < COUNT_OF(variants); i++)
@@ -342,7 +373,9 @@ static const Rel *fold_table(Bench *bench, Type type, bool is_finite) {
     Table table = table_new(bench->arena, (Type[]){TYPE_INT, TYPE_INT, TYPE_BOOL, type, type}, 5);
     uint64_t random = 1;
     for (int64_t group = 0; group < 40; group++) {
-        size_t choices = type == TYPE_FLOAT && (is_finite || group % 4) ? values.count - 2 : values.count;
+        size_t choices = type == TYPE_FLOAT && (is_finite || bench->lacks_infinity || group % 4)
+                             ? values.count - 2
+                             : values.count;
         for (int64_t row = 0; row <= group % 7; row++, table.length++) {
             random = hash_mix(random, 1);
             size_t pick = group < 14 ? (size_t)group : random >> 8;
@@ -429,15 +462,22 @@ static void every_fold(void **state) {
     const Rel *finite = fold_table(bench, TYPE_FLOAT, true);
     for (int kind = 0; kind < FOLD_KIND_COUNT; kind++) {
         size_t rounds = fold_limits[kind][1] & CONSTANT ? 4 : 1;
-        for (size_t i = 0; i < COUNT_OF(variants) * rounds; i++) {
+        for (size_t i = 0; is_wanted(fold_info((FoldKind)kind)->name) && i < COUNT_OF(variants) * rounds;
+             i++) {
             Signature signature;
             if (!signature_of(fold_info((FoldKind)kind)->operands, variants[i / rounds], &signature))
                 continue;
             const Rel *scan = scans[signature.count ? signature.types[0] : TYPE_INT];
-            compare_fold(bench, (FoldKind)kind, &signature, fold_limits[kind][0] & FINITE ? finite : scan, i);
+            if (scan)
+                compare_fold(bench, (FoldKind)kind, &signature, fold_limits[kind][0] & FINITE ? finite : scan,
+                             i);
         }
     }
     assert_int_equal(bench->differences, 0);
+}
+
+static int open_named(void **state) {
+    return open_by_driver(state, getenv("DOWNFRAME_TEST_URL"));
 }
 
 int main(void) {
@@ -445,6 +485,8 @@ int main(void) {
         cmocka_unit_test(every_op),
         cmocka_unit_test(every_fold),
     };
+    if (getenv("DOWNFRAME_TEST_URL"))
+        return cmocka_run_group_tests_name("by its driver", tests, open_named, close_bench);
     int failures = cmocka_run_group_tests_name("DuckDB", tests, open_duckdb, close_bench);
     return failures + cmocka_run_group_tests_name("PostgreSQL", tests, open_postgres, close_bench);
 }

@@ -1,4 +1,4 @@
-// Every plan node must give the same rows on DuckDB, on PostgreSQL and in the local executor.
+// Every plan node must give the same rows on each engine and in the local executor.
 #include "tests/unit/executors.h"
 
 // The columns of `sample`.
@@ -182,6 +182,35 @@ static void literal_rows_and_lists(void **state) {
     assert_int_equal(bench->differences, 0);
 }
 
+// An engine with no lists finds these in the text.
+static void parts_of_text(void **state) {
+    static const char *const texts[] = {"", ",", "a", "é,,b,", ",,,x,y", "  one two\tthree ", "A,a"};
+    Bench *bench = bench_begin(state);
+    Ir *ir = bench->ir;
+    Table table = table_new(bench->arena, (Type[]){TYPE_TEXT}, 1);
+    for (; table.length <= COUNT_OF(texts); table.length++)
+        column_append(bench->arena, &table.columns[0],
+                      table.length ? datum_text(str_of(texts[table.length - 1])) : datum_missing(TYPE_TEXT));
+    const Rel *scan = store(bench, table);
+    const Expr *text = ir_field(ir, scan, 0);
+    Exprs lists =
+        EXPRS(IR(ir, SPLIT, text, ir_text(ir, STR(","))), IR(ir, SPLIT, text, ir_text(ir, STR(",,"))),
+              IR(ir, SPLIT, text, ir_text(ir, STR("a"))),
+              IR(ir, REGEX_FIND_ALL, text, ir_text(ir, STR("\\S+")), ir_int(ir, 0)));
+    for (size_t i = 0; i < lists.count; i++) {
+        const Expr *list = lists.items[i];
+        Query query = {scan, EXPRS(text, list, IR(ir, IS_MISSING, list)), ir_scan_order(ir, scan)};
+        bool is_compared = compare_unless_declined(bench, "parts", query);
+        assert_true(is_compared || !expr_is_call(list, OP_SPLIT));
+        for (int64_t back = -1; back >= -2; back--) {
+            query.columns.items[1] =
+                IR(ir, LIST_GET, list, IR(ir, ADD, IR(ir, LIST_LENGTH, list), ir_int(ir, back)));
+            compare(bench, "parts from the end", query);
+        }
+    }
+    assert_int_equal(bench->differences, 0);
+}
+
 static void failing_steps_see_only_their_rows(void **state) {
     Bench *bench = bench_begin(state);
     Ir *ir = bench->ir;
@@ -189,8 +218,9 @@ static void failing_steps_see_only_their_rows(void **state) {
     const Expr *number = ir_field(ir, scan, NUMBER);
     const Expr *next = IR(ir, ADD, ir_field(ir, scan, HUGE_IF_ODD), ir_int(ir, 1));
     // Costly enough that an engine would rather test it last.
-    const Expr *digits = IR(ir, REVERSE, IR(ir, TO_TEXT, IR(ir, MODULO, number, ir_int(ir, 2))));
-    const Expr *is_even = IR(ir, EQUAL, digits, ir_text(ir, STR("0")));
+    const Expr *digits =
+        IR(ir, REPEAT, IR(ir, TO_TEXT, IR(ir, MODULO, number, ir_int(ir, 2))), ir_int(ir, 2));
+    const Expr *is_even = IR(ir, EQUAL, digits, ir_text(ir, STR("00")));
     const Rel *even = ir_filter(ir, scan, is_even);
     assert_non_null(ask(bench, sql_of(bench, (Query){scan, EXPRS(next)})).error);
     compare_sorted(bench, "filter", ir_filter(ir, even, IR(ir, GREATER, next, ir_int(ir, 5))), EXPRS(number));
@@ -300,9 +330,22 @@ int main(void) {
         cmocka_unit_test(groups_limits_and_unions),
         cmocka_unit_test(literal_rows_and_lists),
         cmocka_unit_test(failing_steps_see_only_their_rows),
+        cmocka_unit_test(parts_of_text),
         cmocka_unit_test(long_formulas),
         cmocka_unit_test(storage_and_raw_queries),
     };
     int failures = cmocka_run_group_tests_name("DuckDB", tests, open_duckdb, close_bench);
-    return failures + cmocka_run_group_tests_name("PostgreSQL", tests, open_postgres, close_bench);
+    failures += cmocka_run_group_tests_name("PostgreSQL", tests, open_postgres, close_bench);
+    // The rest need SQL or operations that not every engine has.
+    const struct CMUnitTest portable[] = {
+        cmocka_unit_test(quantiles_between_equal_neighbours),
+        cmocka_unit_test(joins),
+        cmocka_unit_test(groups_limits_and_unions),
+        cmocka_unit_test(literal_rows_and_lists),
+        cmocka_unit_test(parts_of_text),
+        cmocka_unit_test(failing_steps_see_only_their_rows),
+    };
+    failures += cmocka_run_group_tests_name("SQLite", portable, open_sqlite, close_bench);
+    failures += cmocka_run_group_tests_name("MariaDB", portable, open_mariadb, close_bench);
+    return failures + cmocka_run_group_tests_name("MySQL", portable, open_mysql, close_bench);
 }

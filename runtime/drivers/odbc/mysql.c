@@ -21,6 +21,8 @@ enum {
     ERROR_KILLED = 1927,
     ERROR_SERVER_GONE = 2006,
     ERROR_SERVER_LOST = 2013,
+    ERROR_REGEX_STACK = 3698,
+    ERROR_REGEX_TIME = 3699,
     ERROR_TOO_MANY_CTES = 4003,
 };
 
@@ -93,6 +95,10 @@ static void diagnose(Diagnosis *diagnosis) {
         break;
     case ERROR_REOPENED_TABLE:
         diagnosis->gives_up = "MySQL cannot read a temporary table twice in one query";
+        break;
+    case ERROR_REGEX_STACK:
+    case ERROR_REGEX_TIME:
+        diagnosis->gives_up = "a regular expression takes more steps than MySQL allows";
         break;
     case ERROR_SORT_MEMORY:
     case ERROR_TOO_MANY_TABLES:

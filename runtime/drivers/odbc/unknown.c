@@ -9,6 +9,8 @@ enum {
     CATALOG_SCHEMA = 1,
     CATALOG_TABLE = 2,
     TABLES_TYPE = 3,
+    COLUMNS_NAME = 3,
+    COLUMNS_NULLABLE = 10,
     KEYS_COLUMN = 3,
     KEYS_PLACE = 4,
     TYPES_NAME = 0,
@@ -81,6 +83,37 @@ static bool read_key(Odbc *self, TableName name, Arena *arena, Source *source) {
     return true;
 }
 
+// Tables of that name may be in several schemas, and then all must agree.
+static bool is_required(const Table *columns, TableName table, Str name, Arena *arena) {
+    bool is_listed = false;
+    for (size_t row = 0; row < columns->length; row++) {
+        if (!is_in_schema(columns, row, table.schema) ||
+            !str_equal(column_text(&columns->columns[CATALOG_TABLE], row), table.name) ||
+            !str_equal(column_text(&columns->columns[COLUMNS_NAME], row), name))
+            continue;
+        if (*odbc_cell(arena, columns, COLUMNS_NULLABLE, row) != '0' + SQL_NO_NULLS)
+            return false;
+        is_listed = true;
+    }
+    return is_listed;
+}
+
+// Text that is appended to a column of times must be cast, so their standard names are noted too.
+static bool refine_fields(Odbc *self, TableName name, Arena *arena, Fields fields) {
+    Table columns = {0};
+    if (!odbc_reset(self) ||
+        (SQL_SUCCEEDED(SQLColumns(self->statement, NULL, 0, name_or_any(arena, name.schema), SQL_NTS,
+                                  name_or_any(arena, name.name), SQL_NTS, NULL, 0)) &&
+         !odbc_receive_texts(self, COLUMNS_NULLABLE + 1, arena, &columns)))
+        return false;
+    for (Field *field = fields.items; field < fields.items + fields.count; field++) {
+        field->nullable = field->type == TYPE_FLOAT || !is_required(&columns, name, field->name, arena);
+        if (field->type == TYPE_TIMESTAMP)
+            field->native_type = field->storage == STORED_DATE ? "DATE" : "TIMESTAMP";
+    }
+    return true;
+}
+
 static bool describe_table(Connection *connection, TableName name, Arena *arena, Description *description) {
     Odbc *self = (Odbc *)connection;
     // Nothing tells of triggers.
@@ -96,6 +129,7 @@ static bool describe_table(Connection *connection, TableName name, Arena *arena,
     sql_add_table(&sql, connection->dialect, name);
     return !description->exists ||
            (odbc_probe_fields(connection, text_str(&sql), arena, &description->source.fields) &&
+            refine_fields(self, name, arena, description->source.fields) &&
             read_key(self, name, arena, &description->source));
 }
 
