@@ -10,6 +10,7 @@ mysql_start() {
     need odbc-mariadb
     local server password port
     server=$(conda_environment mysql mysql-server=9 mysql-client=9)/bin/mysqld
+    export DOWNFRAME_TEST_MYSQL_CLIENT=${server%d}
     password=$(new_password) port=$(free_port)
     mysql_folder=$(mktemp -d -t downframe-mysql-XXXXXX)
     local options=(--no-defaults --datadir="$mysql_folder/data" --user="$(id -un)" --innodb-flush-method=nosync

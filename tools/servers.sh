@@ -24,16 +24,15 @@ servers_start() {
         export "$variable=${!url}"
         [[ ${!url} ]] || echo "dev: $name is not installed, so its tests are skipped" >&2
     done
-    export_postgres_odbc
+    [[ ! ${DOWNFRAME_TEST_POSTGRES:-} ]] || need odbc-postgresql
+    export DOWNFRAME_TEST_POSTGRES_ODBC=${DOWNFRAME_TEST_POSTGRES_ODBC:-$(postgres_by_odbc "${DOWNFRAME_TEST_POSTGRES:-}")}
 }
 
-# The same PostgreSQL server, by its ODBC driver.
-export_postgres_odbc() {
+# postgres_by_odbc URL: prints the URL of the same database by its ODBC driver, if it names a port.
+postgres_by_odbc() {
     local parts='^[^:]+://([^:@]+):?([^@]*)@([^:/]+):([0-9]+)/([^?]+)'
-    [[ ! ${DOWNFRAME_TEST_POSTGRES_ODBC:-} && ${DOWNFRAME_TEST_POSTGRES:-} =~ $parts ]] || return 0
-    printf -v DOWNFRAME_TEST_POSTGRES_ODBC 'odbc:Driver=PostgreSQL Unicode;UID=%s;PWD=%s;Server=%s;Port=%s;Database=%s' \
-        "${BASH_REMATCH[@]:1}"
-    export DOWNFRAME_TEST_POSTGRES_ODBC
+    [[ ! $1 =~ $parts ]] ||
+        printf 'odbc:Driver=PostgreSQL Unicode;UID=%s;PWD=%s;Server=%s;Port=%s;Database=%s' "${BASH_REMATCH[@]:1}"
 }
 
 servers_stop() {

@@ -6,14 +6,17 @@ source tools/common.sh
 source tools/servers.sh
 
 # The servers to start, and the engines that each build's cases run on. ENGINE/N is a fixed one in N of them.
-servers=(postgres)
-engines=duckdb,postgres,local
+servers=(postgres mariadb)
+engines=duckdb,postgres,local,sqlite/12,mariadb/12,postgres-odbc/24,ansi/24
 sanitized_engines=duckdb,postgres,local
 unoptimised_engines=duckdb/8,postgres/8,local/8
 case ${1:-} in
 '') ;;
 --all)
+    export DOWNFRAME_TEST_ALL=1
+    engines=duckdb,postgres,local,sqlite/4,mariadb/4,postgres-odbc/8,ansi/8
     unoptimised_engines=duckdb,postgres,local
+    servers+=(mysql) engines+=,mysql/6
     servers+=(bigquery) engines+=,bigquery/6
     ;;
 *) fail "usage: ./dev test [--all]" ;;
@@ -93,6 +96,20 @@ run_warehouse_tests() {
     run_once "$sqlglot/bin/python" tests/snowflake/check.py build/downframe 8
 }
 
+# compare_executors URL...: every op and fold, on engines too slow for each run. An empty URL is skipped.
+compare_executors() {
+    local url
+    for url; do
+        if [[ ! $url ]]; then
+            skipped=$((skipped + 1))
+        elif DOWNFRAME_TEST_URL=$url logged build/executors_test; then
+            passed=$((passed + 1))
+        else
+            report_failure "build/executors_test on ${url%%:*}"
+        fi
+    done
+}
+
 # run_tests FOLDER ENGINES
 run_tests() {
     echo "dev: testing $1/ (after $SECONDS s)" >&2
@@ -101,7 +118,7 @@ run_tests() {
     run_cases "$1" "$2"
 }
 
-need libcmocka-dev
+need libcmocka-dev libsqliteodbc
 configure build
 servers_start "${servers[@]}"
 
@@ -109,6 +126,7 @@ compile build all unit_tests case_runner fault_test
 run_tests build "$engines"
 run_cases build "$unoptimised_engines" --no-passes
 [[ ${1:-} != --all ]] || run_warehouse_tests
+[[ ! ${DOWNFRAME_TEST_ALL:-} ]] || compare_executors sqlite:// "$DOWNFRAME_TEST_MARIADB" "$DOWNFRAME_TEST_MYSQL"
 
 configure build-sanitize -DDOWNFRAME_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug '-DCMAKE_C_FLAGS_DEBUG=-O0 -g1'
 compile build-sanitize all unit_tests

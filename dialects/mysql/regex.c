@@ -12,10 +12,12 @@ typedef struct Library {
 static const Library pcre = {SYNTAX_PCRE, '\\'};
 static const Library icu = {SYNTAX_ICU, '$'};
 
-// Without its collation, which the text has.
+// Without its collation, which the text has. MySQL takes no empty pattern.
 static const Sql *literal(const Call *call, const Regex *regex, Library library) {
     const Sql *collated = ansi_regex(call, regex, library.syntax);
-    return collated->operands.count ? collated->operands.items[0] : collated;
+    const Sql *bare = collated->operands.count ? collated->operands.items[0] : collated;
+    return str_is(bare->pieces.items[0].text, "''") ? sql_bare_literal(call->writer, datum_text(STR("(?:)")))
+                                                    : bare;
 }
 
 static const Sql *search(const Call *call, const Regex *regex, Library library) {

@@ -18,8 +18,9 @@ typedef struct Connection {
     const Dialect *dialect;
     const Url *url;
     bool in_transaction;
-    bool absent;                // there is no such file yet, and an empty database in memory stands in for it
-    bool may_answer_later;      // `open` failed for a reason that may pass, such as a server that is starting
+    bool absent;           // there is no such file yet, and an empty database in memory stands in for it
+    bool may_answer_later; // `open` failed for a reason that may pass, such as a server that is starting
+    bool is_cut;           // `recover` found it broken, so the last statement may have succeeded after all
     const char *chosen_dialect; // by --dialect; may be NULL
     bool confined;              // an embedded database must keep its SQL from other files and the network
     // The host's own connection, or NULL. `open` then takes it as it is and sets `lent_place`, which is as

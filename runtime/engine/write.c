@@ -189,6 +189,14 @@ static bool claim_rows(Writing *writing) {
     return claim(writing, CLAIM_ROWS);
 }
 
+// Where DDL commits, each statement of a swap is a commit.
+static bool fail_publishing(const Writing *writing) {
+    const Database *database = writing->database;
+    bool is_in_doubt = writing->route.kind == ROUTE_SWAP && database->driver->ddl_commits &&
+                       database->connection && database->connection->is_cut;
+    return is_in_doubt && fail_unknown_outcome(database->engine->context);
+}
+
 static bool publish(Writing *writing) {
     const Route *route = &writing->route;
     Database *database = writing->database;
@@ -199,7 +207,7 @@ static bool publish(Writing *writing) {
     for (size_t i = 0; i < list.count; i++) {
         Request request = {list.items[i], .provisional = true, .arena = route->arena};
         if (!database_run(database, &request))
-            return false;
+            return fail_publishing(writing);
         writing->needs_undoing = true;
         if (route->kind == ROUTE_REFILL && i > 0 && i + 2 == list.count &&
             !upload_check_count(database->engine->context, writing->rows, request.reply.affected))

@@ -1,8 +1,12 @@
 #!/usr/bin/env bash
 # Writes are struck by faults at seeded points, on servers of the test's own: see tests/faults/main.c.
-# FAULTS_SEED chooses other points. The sanitizers' build has no fault_test, and skips this.
+# FAULTS_SEED chooses other points, and DOWNFRAME_TEST_ALL adds every kind of write over ODBC.
+# The sanitizers' build has no fault_test, and skips this.
 set -euo pipefail
 source tests/cli/helpers.bash
+source "$root/tools/servers.sh"
+source "$root/tools/mariadb.sh"
+cleanups+=(mariadb_stop)
 built=$(dirname "$downframe")
 [[ -x $built/fault_test ]] || exit 77
 
@@ -23,8 +27,20 @@ expect 0 run second.py
 restart_postgresql() {
     LD_PRELOAD=$preload postgres_tool pg_ctl restart -s -w -m immediate -l "$postgres_folder/log"
 }
-export -f restart_postgresql postgres_tool
-export postgres_programs postgres_folder
+
+need libsqliteodbc odbc-postgresql
+mariadb_start
+[[ $mariadb_url ]] || exit 77
+sqlite_url=sqlite:///$folder/test.sqlite
+postgres_odbc_url=$(postgres_by_odbc "$postgres_url")
+
+# shellcheck disable=SC2317 # fault_test calls it
+restart_mariadb() {
+    mariadb_kill
+    mariadb_launch
+}
+export -f restart_postgresql postgres_tool restart_mariadb mariadb_kill mariadb_launch await_server fail
+export postgres_programs postgres_folder mariadb_folder mariadb_port
 
 every_kind=replace,append,delete_rows,upsert,atomic
 routes=(
@@ -33,5 +49,13 @@ routes=(
     "$duckdb_url" "$duckdb_url" "$every_kind"
     "$postgres_url" "$duckdb_url" append
     "$duckdb_url" "$postgres_url" replace
+    "$sqlite_url" "$mariadb_url" replace
+    "$postgres_odbc_url" "$sqlite_url" append
+)
+[[ ! ${DOWNFRAME_TEST_ALL:-} ]] || routes+=(
+    "$mariadb_url" "$mariadb_url" "replace,append,delete_rows,upsert"
+    "$sqlite_url" "$sqlite_url" "$every_kind"
+    "$postgres_odbc_url" "$postgres_odbc_url" atomic
+    "$mariadb_url" "$postgres_odbc_url" append
 )
 "$built/fault_test" "$downframe" "$root/tests/faults/job.py" "$preload" "${FAULTS_SEED:-1}" "${routes[@]}"

@@ -7,7 +7,16 @@ source tools/common.sh
 source tools/postgres.sh
 folder=$(mktemp -d)
 job=
-trap '[[ -z $job ]] || kill -KILL "$job" || true; postgres_stop; rm -rf "$folder"' EXIT
+cleanups=(postgres_stop)
+clean_up() {
+    local step
+    [[ -z $job ]] || kill -KILL "$job" || true
+    for step in "${cleanups[@]}"; do
+        "$step"
+    done
+    rm -rf "$folder"
+}
+trap clean_up EXIT
 cd "$folder" || exit
 duckdb_url=duckdb:///$folder/test.duckdb
 export DB_URL=$duckdb_url

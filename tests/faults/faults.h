@@ -9,9 +9,10 @@ typedef struct Product {
     const char *dialect;
     const char *leftovers; // counts downframe's own tables
     // These are NULL for an embedded engine.
-    const char *sessions;    // counts the database's other clients
-    const char *terminate;   // ends them
-    const char *after_crash; // does at once what the server would clear up later; may be NULL
+    const char *sessions;      // counts the database's other clients
+    const char *terminate;     // ends them
+    const char *after_crash;   // does at once what the server would clear up later; may be NULL
+    bool terminates_by_answer; // `terminate` only gives the statement that does it
 } Product;
 
 // A database that the job reads or writes.
@@ -19,6 +20,7 @@ typedef struct Side {
     const Product *product;
     const char *url;
     Url parts;
+    const char *port;
 } Side;
 
 typedef enum Fault {

@@ -69,11 +69,12 @@ static const char *listen_for(Run *run, size_t index) {
         getsockname(listener, (struct sockaddr *)&address, &size) != 0)
         give_up("cannot listen: %m");
     Arena *arena = &run->bench->context.arena;
-    const char *port = strstr(side->url, arena_printf(arena, "@127.0.0.1:%s/", side->parts.port));
+    const char *host = strstr(side->url, "127.0.0.1");
+    const char *port = host ? strstr(host, side->port) : NULL;
     if (!port)
         give_up("the servers must be the test's own, on 127.0.0.1");
-    return arena_printf(arena, "%.*s@127.0.0.1:%d%s", (int)(port - side->url), side->url,
-                        ntohs(address.sin_port), strchr(port, '/'));
+    return arena_printf(arena, "%.*s%d%s", (int)(port - side->url), side->url, ntohs(address.sin_port),
+                        port + strlen(side->port));
 }
 
 static void close_link(Link *link) {
@@ -95,7 +96,7 @@ static void accept_link(Run *run, size_t index) {
     *link = (Link){run->sides[index], {{client, server}, {server, client}}};
     setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     setsockopt(server, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    struct sockaddr_in address = loopback(strtol(link->side->parts.port, NULL, 10));
+    struct sockaddr_in address = loopback(strtol(link->side->port, NULL, 10));
     if (connect(server, (struct sockaddr *)&address, sizeof address) != 0)
         close_link(link);
 }

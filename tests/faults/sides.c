@@ -15,7 +15,18 @@ enum {
 
 #define OTHER_SESSIONS "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
 
+#define OTHER_THREADS "FROM information_schema.processlist WHERE host LIKE '127.%' AND id <> connection_id()"
+
 static const Product products[] = {
+    {"sqlite", "SELECT count(*) FROM sqlite_schema WHERE name LIKE 'downframe%'"},
+    {
+        "mariadb",
+        "SELECT count(*) FROM information_schema.tables WHERE table_schema = database() AND table_name LIKE "
+        "'downframe%'",
+        "SELECT count(*) " OTHER_THREADS,
+        "SELECT coalesce(concat('KILL ', max(id)), 'DO 0') " OTHER_THREADS,
+        .terminates_by_answer = true,
+    },
     {"duckdb", "SELECT count(*) FROM information_schema.tables WHERE table_name LIKE 'downframe%'"},
     {
         "postgresql",
@@ -32,8 +43,11 @@ Side side_of(Bench *bench, const char *url) {
     Side side = {.url = url};
     if (!url_parse(&bench->context, &bench->context.arena, url, &side.parts))
         give_up("%s", bench->context.error.message);
+    // The only connection strings are PostgreSQL's.
+    bool is_odbc = strcmp(side.parts.dialect, "odbc") == 0;
+    side.port = is_odbc ? url_option(&side.parts, "Port") : side.parts.port;
     for (size_t i = 0; i < COUNT_OF(products); i++) {
-        if (strcmp(products[i].dialect, side.parts.dialect) == 0)
+        if (strcmp(products[i].dialect, is_odbc ? "postgresql" : side.parts.dialect) == 0)
             side.product = &products[i];
     }
     if (!side.product)
@@ -86,13 +100,15 @@ void side_await_quiet(const Side *side, Connection *connection) {
 
 void side_terminate(Bench *bench, const Side *side) {
     Connection *connection = side_connect(bench, side);
-    side_ask(connection, side->product->terminate);
+    const char *answer = side_ask(connection, side->product->terminate);
+    if (side->product->terminates_by_answer)
+        side_ask(connection, answer);
     connection->driver->close(connection);
 }
 
 void side_restart(Bench *bench, const Side *side) {
     const char *words[] = {"bash", "-c",
-                           arena_printf(&bench->context.arena, "restart_%s", side->parts.dialect), NULL};
+                           arena_printf(&bench->context.arena, "restart_%s", side->product->dialect), NULL};
     pid_t shell = 0;
     int status = 0;
     if (posix_spawnp(&shell, words[0], NULL, NULL, (char *const *)words, environ) != 0 ||

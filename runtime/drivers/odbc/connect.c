@@ -187,10 +187,6 @@ static bool start_session(Odbc *self, Arena *arena) {
         (self->flavor->cancels_elsewhere &&
          !SQL_SUCCEEDED(SQLAllocHandle(SQL_HANDLE_STMT, self->link, &self->idle))))
         return fail_connect(self, arena);
-    const SQLUINTEGER needed = SQL_GD_BLOCK | SQL_GD_BOUND | SQL_GD_ANY_COLUMN | SQL_GD_ANY_ORDER;
-    SQLUINTEGER extensions = 0;
-    SQLGetInfo(self->link, SQL_GETDATA_EXTENSIONS, &extensions, sizeof extensions, NULL);
-    self->rereads_cells = (extensions & needed) == needed;
     return watcher_start(self) && (!self->flavor->prepare || self->flavor->prepare(self, arena));
 }
 

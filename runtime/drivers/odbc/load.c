@@ -208,11 +208,14 @@ bool odbc_load_rows(Connection *connection, const Table *batch, Arena *arena) {
         batch = numbered(batch, self->loaded, arena);
     Binding *parameters = NEW_ARRAY(arena, Binding, batch->width);
     bool ok = true;
-    for (size_t i = 0; ok && i < batch->width; i++)
+    bool one_by_one = false;
+    for (size_t i = 0; ok && i < batch->width; i++) {
         ok = convert(self, &batch->columns[i], self->storages[i], arena, &parameters[i]);
+        one_by_one |= self->flavor->binds_one_blob && parameters[i].c_type == SQL_C_BINARY;
+    }
     for (size_t first = 0; ok && first < batch->length;) {
         Arena *scratch = arena_open_child(arena);
-        size_t count = count_fitting(parameters, batch, first, scratch);
+        size_t count = one_by_one ? 1 : count_fitting(parameters, batch, first, scratch);
         for (size_t i = 0; ok && i < batch->width; i++)
             ok = bind_array(self, i, &parameters[i], first, count, scratch);
         ok = ok && context_may_continue(connection->context) && execute_arrays(self, count, scratch);

@@ -40,6 +40,10 @@ typedef struct Flavor {
     bool carries_nul;       // in text
     bool floats_as_text;    // they are fetched so
     bool times_as_integers; // a query's timestamps are fetched as microseconds
+    // SQLGetData works on a bound column of any row in a block. MariaDB's driver says so, and reads another
+    // row.
+    bool rereads_cells;
+    bool binds_one_blob;    // in an array of bytes, each is given the length of the first
     bool cancels_elsewhere; // SQLCancel frees its statement's rows, but stops whichever one is running
     bool is_unknown;        // so text travels as UTF-16, and no value is left for the server to parse
 } Flavor;
@@ -63,7 +67,6 @@ struct Odbc {
     SQLHSTMT statement; // one serves for all
     SQLHSTMT idle;      // with `cancels_elsewhere`
     bool is_connected;
-    bool rereads_cells; // SQLGetData works on a bound column of any row in a block
     bool has_savepoint;
     bool savepoint_is_current; // everything since it is provisional
     bool has_claims;

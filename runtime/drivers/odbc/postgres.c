@@ -108,4 +108,5 @@ const Flavor flavor_postgres = {
     .reads_can_abort = true,
     .holds_intervals = true,
     .floats_as_text = true,
+    .rereads_cells = true,
 };

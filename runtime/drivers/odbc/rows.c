@@ -123,7 +123,7 @@ static bool bind_buffers(Reader *reader, SQLULEN *fetched, Arena *arena) {
         row_bytes += reader->buffers[i].stride + sizeof(SQLLEN);
         may_overflow |= reader->buffers[i].stride == LONG_CELL;
     }
-    reader->is_bound = table->width > 0 && (odbc->rereads_cells || !may_overflow);
+    reader->is_bound = table->width > 0 && (odbc->flavor->rereads_cells || !may_overflow);
     SQLULEN rows = reader->is_bound ? BLOCK_BYTES / row_bytes + 1 : 1;
     // A driver may take fewer, and never takes more.
     SQLSetStmtAttr(odbc->statement, SQL_ATTR_ROW_ARRAY_SIZE, (SQLPOINTER)rows,

@@ -332,5 +332,6 @@ const Flavor flavor_sqlite = {
     .begin = "BEGIN",
     .floats_as_text = true,
     .times_as_integers = true,
+    .binds_one_blob = true,
     .cancels_elsewhere = true,
 };

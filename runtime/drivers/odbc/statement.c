@@ -178,7 +178,8 @@ bool odbc_end(Connection *connection, bool commit) {
 bool odbc_recover(Connection *connection) {
     Odbc *self = (Odbc *)connection;
     const Driver *driver = connection->driver;
-    if (link_is_broken(self))
+    connection->is_cut |= link_is_broken(self);
+    if (connection->is_cut)
         odbc_close(connection);
     if (!self->is_connected)
         return false;

@@ -98,7 +98,21 @@ static bool is_required(const Table *columns, TableName table, Str name, Arena *
     return is_listed;
 }
 
-// Text that is appended to a column of times must be cast, so their standard names are noted too.
+// What text is cast to when it is appended to the column. NULL where the standard has no one name for that.
+static const char *standard_type(const Field *field) {
+    static const char *const names[STORED_OTHER + 1] = {[STORED_INT16] = "SMALLINT",
+                                                        [STORED_INT32] = "INTEGER",
+                                                        [STORED_FLOAT32] = "REAL",
+                                                        [STORED_DATE] = "DATE"};
+    if (field->storage != STORED_PLAIN)
+        return names[field->storage];
+    if (field->type == TYPE_INT)
+        return "BIGINT";
+    return field->type == TYPE_FLOAT       ? "DOUBLE PRECISION"
+           : field->type == TYPE_TIMESTAMP ? "TIMESTAMP"
+                                           : NULL;
+}
+
 static bool refine_fields(Odbc *self, TableName name, Arena *arena, Fields fields) {
     Table columns = {0};
     if (!odbc_reset(self) ||
@@ -108,8 +122,7 @@ static bool refine_fields(Odbc *self, TableName name, Arena *arena, Fields field
         return false;
     for (Field *field = fields.items; field < fields.items + fields.count; field++) {
         field->nullable = field->type == TYPE_FLOAT || !is_required(&columns, name, field->name, arena);
-        if (field->type == TYPE_TIMESTAMP)
-            field->native_type = field->storage == STORED_DATE ? "DATE" : "TIMESTAMP";
+        field->native_type = standard_type(field);
     }
     return true;
 }
@@ -223,5 +236,6 @@ const Driver driver_odbc = {
 };
 
 const Flavor flavor_unknown = {
-    &driver_odbc, .settings = "", .prepare = prepare, .diagnose = diagnose, .is_unknown = true,
+    &driver_odbc,         .settings = "",         .prepare = prepare,
+    .diagnose = diagnose, .binds_one_blob = true, .is_unknown = true,
 };
