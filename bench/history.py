@@ -129,6 +129,7 @@ def hold(args: argparse.Namespace, folder: Path) -> None:
         Contender("downframe, to DuckDB", ours, source, f"duckdb:///{folder}/history.duckdb"),
         Contender("pandas, one run", [sys.executable, script], with_driver[0], with_driver[1], runs_once=True),
     ]
+    contenders = [each for each in contenders if not (args.quick and each.runs_once)]
     race(f"history, 6 of 151 columns of {rows:,} rows", contenders, expected, args.runs)
 
     csv = folder / "history.csv"
