@@ -30,7 +30,7 @@ find_package(PkgConfig REQUIRED)
 find_package(FLEX REQUIRED)
 find_package(BISON REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(BASE_LIBS REQUIRED IMPORTED_TARGET jansson libpcre2-8 icu-uc icu-i18n zlib)
+pkg_check_modules(BASE_LIBS REQUIRED IMPORTED_TARGET jansson libpcre2-8 icu-uc icu-i18n zlib libcrypto>=3)
 
 # What all of the project's own code is compiled against and linked with.
 add_library(dependencies INTERFACE)

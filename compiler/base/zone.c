@@ -102,7 +102,7 @@ bool zone_add_abbreviation(Text *out, const char *zone, int64_t utc) {
     // A locale abbreviates only the zones near it. These are the names that it spells as the tz database
     // does.
     static const char *const spellings[][2] = {
-        {"en_US", " EST EDT CST CDT MST MDT PST PDT AKST AKDT AST ADT GMT UTC "},
+        {"en_US", " EST EDT CST CDT MST MDT PST PDT AKST AKDT HST HDT AST ADT GMT UTC "},
         {"en_GB", " CET CEST EET EEST WET WEST BST "},
         {"en_AU", " AEST AEDT ACST ACDT AWST NZST NZDT "},
         {"en_IN", " IST "},

@@ -50,3 +50,44 @@ print(orders.price.searchsorted(100))
 # %% means_that_are_half_way_round_as_in_pandas
 for size in (4, 8, 10):
     print(orders.groupby(orders.id // size).price.mean().round(2).tolist())
+
+# %% missing_times_come_first_in_an_outer_merge
+left = pd.DataFrame({"at": pd.to_datetime(["2024-03-01", None, "2024-01-01"]), "a": [1, 2, 3]})
+right = pd.DataFrame({"at": pd.to_datetime([None, "2024-02-01"]), "b": [4, 5]})
+print(left.merge(right, how="outer"), left.merge(right, how="left", sort=True))
+
+# %% rows_of_mixed_types_keep_their_missing_values
+frame = pd.DataFrame({"s": ["a", None], "x": [None, 1.5], "at": pd.to_datetime([None, "2024-02-01"])})
+kept = []
+for label, row in frame.iterrows():
+    print(label, row["x"] > 1, row.x, row["s"], row["at"].year, row.name, isinstance(row, pd.Series))
+    row["x"] = 7.5
+    kept.append(row)
+print(row, pd.DataFrame(kept))
+frame.loc[2] = row
+print(frame)
+
+# %% labels_of_extremes_under_several_levels
+sizes = orders.groupby(["status", "channel"]).size()
+print(sizes.groupby(level="status").idxmax(), sizes.groupby(level=1).idxmin().map(lambda key: key[0]))
+print(sizes.loc[sizes.groupby(level="status").idxmax()])
+
+# %% outer_products
+observed = pd.crosstab(orders.status, orders.channel)
+print(observed - np.outer(observed.sum(axis=1), observed.sum()) / observed.values.sum())
+print(np.outer([1, 2], [[0.5, 1], [2, 3]]))
+
+# %% digests local
+import hashlib
+
+print(orders.id.head(3).apply(lambda key: hashlib.sha256(f"salt{key}".encode()).hexdigest()[:10]))
+running = hashlib.md5()
+running.update("é".encode())
+running.update(b"\x00")
+print(running.hexdigest(), hashlib.sha1(b"").digest(), len(hashlib.sha512(b"a").hexdigest()))
+
+# %% a_row_that_is_kept_is_a_series local
+kept = []
+orders[["status", "price", "coupon"]].head(3).apply(kept.append, axis=1)
+row = kept[-1]
+print(pd.isna(row), pd.Series(row), pd.DataFrame([row]), pd.DataFrame({"a": row}), pd.concat([row], axis=1))

@@ -52,6 +52,10 @@ Value *row_resolve(Vm *vm, Value *self) {
     return frame_result(vm, frame_series(vm, labels, col_labelled(col_of_values(vm, row->cells), name)));
 }
 
+Value *row_made_real(Vm *vm, Value *value) {
+    return value && value->cls == &row_class ? row_resolve(vm, value) : value;
+}
+
 // The position of the only cell with this label; -1 if there is none, and -2 if there are several.
 static ptrdiff_t find_label(Vm *vm, const Row *row, Value *label) {
     ptrdiff_t found = -1;

@@ -21,6 +21,8 @@ Value *row_new(Vm *vm, Values labels, Values cells, Value *name);
 Value *row_of_collection(Vm *vm, Value *data, Value *index, Value *name);
 // Stands in for the call `name` of pandas or NumPy, when an argument holds some of one row's values.
 Value *row_values_call(Vm *vm, const char *name, const Arguments *arguments);
+// The real Series or array that a Row stands for; any other value as it is.
+Value *row_made_real(Vm *vm, Value *value);
 // False for an array, and for what is no Row.
 bool row_parts(const Value *value, Values *labels, Values *cells);
 // A reduction or a method of each cell, bound. NULL, with no error, for any other name.

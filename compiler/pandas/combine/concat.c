@@ -329,6 +329,7 @@ static Value *concat(Vm *vm, const Call *call) {
     Values kept_keys = {0};
     for (size_t i = 0; i < (keys.count ? keys.count : values.count); i++) {
         Value *value = py_is_dict(objects) ? py_get_item(vm, objects, keys.items[i]) : values.items[i];
+        value = py_resolve(vm, value);
         if (value && py_is_none(value))
             continue;
         if (!is_series(value) && !is_dataframe(value))

@@ -127,6 +127,11 @@ static bool narrow_to_shared_levels(Vm *vm, MergeSide *left, MergeSide *right, S
     return merge_add_keys(vm, left, names);
 }
 
+// A merge sorts categories by their codes and times by their integers, where a missing one has the lowest.
+static bool missing_is_least(Dtype dtype) {
+    return dtype.kind == DT_CATEGORY || (dtype_is_time(dtype) && dtype.kind != DT_DATE);
+}
+
 static Frame *merged(Vm *vm, MergeSide *left, MergeSide *right, Values suffixes, const Call *call) {
     Str how = arg_str(call, "how");
     Joined joined = {{left, right}};
@@ -148,10 +153,9 @@ static Frame *merged(Vm *vm, MergeSide *left, MergeSide *right, Values suffixes,
         PUSH(vm->heap, columns, which);
     }
     Frame *result = frame_sort(vm, joined.frames[!joined.leader], joined.frames[joined.leader]->order);
-    // Categories are sorted by their codes, and a missing one has the lowest.
     Order by_keys = {0};
     for (size_t i = 0; i < joined.keys.count && (arg_bool(call, "sort") || str_is(how, "outer")); i++)
-        order_add(vm, &by_keys, joined.keys.items[i], false, joined.keys.items[i].dtype.kind == DT_CATEGORY);
+        order_add(vm, &by_keys, joined.keys.items[i], false, missing_is_least(joined.keys.items[i].dtype));
     result = frame_sort(vm, result, by_keys);
     result = frame_with(vm, result, &frame_class, columns);
     result->column_levels = left->frame->column_levels;

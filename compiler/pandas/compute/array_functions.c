@@ -457,6 +457,7 @@ const Method array_functions[] = {
      "start: lazy, stop: lazy, num: int = 50, endpoint: bool = True, retstep: refused = False, dtype = None",
      linspace},
     {"zeros", "shape, dtype = None", full, 0, 0},
+    {"empty", "shape, dtype = None", full, 0, 0},
     {"ones", "shape, dtype = None", full, 0, 1},
     {"full", "shape, fill_value: lazy, dtype = None", full},
     {"zeros_like", "a, dtype = None", full_like, 0, 0},

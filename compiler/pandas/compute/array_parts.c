@@ -2,6 +2,7 @@
 #include "compiler/pandas/compute/cells.h"
 #include "compiler/pandas/compute/dtypes.h"
 #include "compiler/pandas/core/invoke.h"
+#include "compiler/pandas/core/scalar.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/pandas/select/choice.h"
 
@@ -132,6 +133,18 @@ static Value *eye(Vm *vm, const Call *call) {
     return numpy_call(vm, "tril", VALUES(numpy_call(vm, "triu", VALUES(ones))));
 }
 
+static Value *outer(Vm *vm, const Call *call) {
+    Value *first = frame_result(vm, array_flattened(vm, arg_or_none(call, "a")));
+    const Frame *second = array_flattened(vm, arg_or_none(call, "b"));
+    Cols factors = {0};
+    if (!first || !second || !frame_labelled_cells(vm, second, &factors))
+        return NULL;
+    Values columns = {0};
+    for (size_t i = 0; i < factors.count; i++)
+        PUSH(vm->heap, columns, py_binary(vm, PY_MULTIPLY, first, scalar_new(vm, factors.items[i])));
+    return py_failed(vm) ? NULL : numpy_call(vm, "column_stack", VALUES(py_list(vm, columns)));
+}
+
 // `np.r_[...]`, and `np.c_[...]` if it has `in_columns`.
 typedef struct Joiner {
     Value base;
@@ -187,6 +200,7 @@ const Method array_part_functions[] = {
     {"triu", "m, k: int = 0", triangle, 0, true},
     {"tril", "m, k: int = 0", triangle},
     {"eye", "N: int, *, dtype = None", eye},
+    {"outer", "a, b", outer},
     {"r_", "", get_joiner, METHOD_PROPERTY},
     {"c_", "", get_joiner, METHOD_PROPERTY, true},
     {0},

@@ -1,4 +1,5 @@
 // Finding, dropping and filling missing values.
+#include "compiler/pandas/apply/row.h"
 #include "compiler/pandas/compute/cells.h"
 #include "compiler/pandas/core/invoke.h"
 #include "compiler/pandas/core/scalar.h"
@@ -30,7 +31,9 @@ static Value *isna(Vm *vm, const Call *call) {
 }
 
 static Value *pandas_isna(Vm *vm, const Call *call) {
-    Value *value = arg_or_none(call, "obj");
+    Value *value = row_made_real(vm, arg_or_none(call, "obj"));
+    if (!value)
+        return NULL;
     if (as_scalar(value))
         return scalar_native(vm, test_presence(vm, NULL, as_scalar(value)->col, call));
     if (as_frame(value) || py_is_list(value))

@@ -1,6 +1,7 @@
 // NumPy's histograms, interpolation and polynomials, and the limits of its types.
 #include "compiler/pandas/compute/cells.h"
 #include "compiler/pandas/compute/dtypes.h"
+#include "compiler/pandas/compute/linalg.h"
 #include "compiler/pandas/core/invoke.h"
 #include "compiler/pandas/core/scalar.h"
 #include "compiler/pandas/group/reduce.h"
@@ -129,13 +130,15 @@ static Value *interp(Vm *vm, const Call *call) {
     return array_map(vm, arg_or_none(call, "x"), interpolated, call);
 }
 
-// The least-squares line, from the covariance.
+// A line comes from the covariance, so its rows stay in place.
 static Value *polyfit(Vm *vm, const Call *call) {
     Ir *ir = vm->ir;
     const Frame *frame = vector_argument(vm, call, arg_or_none(call, "x"));
     const Frame *other = vector_argument(vm, call, arg_or_none(call, "y"));
-    if (!frame || !other || arg_int(call, "deg") != 1)
-        return py_refuse(vm, "np.polyfit of another degree than 1");
+    if (!frame || !other)
+        return NULL;
+    if (arg_int(call, "deg") != 1)
+        return fit_polynomial(vm, frame, other, arg_int(call, "deg"));
     const Expr *x = floats_of(vm, call, frame);
     const Expr *y = frame_align_positions(vm, frame, other, col_of(floats_of(vm, call, other))).expr;
     const Expr *spread = REDUCE(vm, frame, VARIANCE, x);
@@ -216,21 +219,6 @@ static Value *is_scalar(Vm *vm, const Call *call) {
     Value *value = py_resolve(vm, arg_or_none(call, "element"));
     return value ? py_bool(vm, py_is_number(value) || py_is_str(value) || value->cls == &bytes_class) : NULL;
 }
-
-// The Euclidean length.
-static Value *norm(Vm *vm, const Call *call) {
-    Value *floats = py_call_method(vm, frame_result(vm, array_of(vm, arg_or_none(call, "x"))), "astype",
-                                   VALUES(py_cstr(vm, "float64")));
-    Value *squares = py_binary(vm, PY_MULTIPLY, floats, floats);
-    return numpy_call(vm, "sqrt", VALUES(numpy_call(vm, "sum", VALUES(squares, arg_or_none(call, "axis")))));
-}
-
-static const Method linalg_members[] = {
-    {"norm", "x, ord: refused = None, axis: int = None", norm},
-    {0},
-};
-
-const Module numpy_linalg_module = {"numpy.linalg", TABLES(linalg_members)};
 
 #define ERROR_STATE                                                                                          \
     "all: ignore|warn = None, divide: ignore|warn = None, over: ignore|warn = None, under: ignore|warn = "   \

@@ -19,6 +19,26 @@ static Value *reduce(Vm *vm, const Call *call) {
     return reduce_columns(vm, self_groupby(call), each_reducible(vm, call), reduction);
 }
 
+// The IR has no tuples, so labels of several levels are fetched, one for each group.
+static Value *label_of_extreme(Vm *vm, const Call *call) {
+    const GroupBy *by = self_groupby(call);
+    const Frame *each = each_reducible(vm, call);
+    if (!each || each->index.count < 2 || frame_is_table(each))
+        return reduce(vm, call);
+    Reduction reduction = reduction_of_call(call, (ReductionKind)call->method->variant);
+    Col col = each->columns.items[0];
+    Cols levels = {0};
+    for (size_t i = 0; i < each->index.count; i++)
+        PUSH(vm->heap, levels, col_at_extreme(vm, each, col, reduction, each->index.items[i]));
+    const Frame *groups = groupby_collapse(vm, by, &frame_class, levels);
+    Values labels = {0};
+    if (!groups || !frame_label_values(vm, groups, groups->columns, FETCH_VALUES, &labels))
+        return NULL;
+    Col tuples =
+        frame_align_positions(vm, groups, frame_literal(vm, labels.count), col_of_values(vm, labels));
+    return groupby_result(vm, by, frame_series(vm, groups, col_labelled(tuples, col.label)));
+}
+
 static Value *size(Vm *vm, const Call *call) {
     const GroupBy *by = self_groupby(call);
     const Frame *each = groupby_split(vm, by, self_frame(call));
@@ -152,8 +172,8 @@ const Method group_reduction_methods[] = {
     {"sem", SPREAD, reduce, ON_GROUPS, REDUCE_STANDARD_ERROR},
     {"skew", PLAIN, reduce, ON_GROUPS, REDUCE_SKEW},
     {"kurt", PLAIN, reduce, ON_GROUPS, REDUCE_KURTOSIS},
-    {"idxmin", PLAIN, reduce, ON_GROUPS, REDUCE_LABEL_OF_MIN},
-    {"idxmax", PLAIN, reduce, ON_GROUPS, REDUCE_LABEL_OF_MAX},
+    {"idxmin", PLAIN, label_of_extreme, ON_GROUPS, REDUCE_LABEL_OF_MIN},
+    {"idxmax", PLAIN, label_of_extreme, ON_GROUPS, REDUCE_LABEL_OF_MAX},
     {"any", "skipna: bool = True", reduce, ON_GROUPS, REDUCE_ANY},
     {"all", "skipna: bool = True", reduce, ON_GROUPS, REDUCE_ALL},
     {"count", "", reduce, ON_GROUPS, REDUCE_COUNT},

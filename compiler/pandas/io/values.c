@@ -137,6 +137,14 @@ typedef struct RowIterator {
     size_t next;
 } RowIterator;
 
+// Among objects, a missing constant would lose the type that says whether it is NaN or NaT.
+static const Expr *typed_gap(Vm *vm, Type type) {
+    const Rel *row = ir_rows(vm->ir, 1);
+    Column gap = {type};
+    column_append(vm->heap, &gap, (Datum){.type = type, .missing = true});
+    return ir_question(vm->ir, row, ir_data(vm->ir, row, &gap));
+}
+
 static Value *next_row(Vm *vm, Value *self) {
     RowIterator *iterator = (RowIterator *)self;
     if (iterator->next == iterator->rows.labels.count)
@@ -149,7 +157,7 @@ static Value *next_row(Vm *vm, Value *self) {
         // A missing cell still has a say in the row's dtype.
         Col column = col_plain(iterator->frame->columns.items[i]);
         if (expr_is_missing(cell.expr))
-            cell = col_with(column, ir_missing(vm->ir, column.expr->type));
+            cell = col_with(column, typed_gap(vm, column.expr->type));
         PUSH(vm->heap, cells, cell);
     }
     Value *row =

@@ -1,4 +1,5 @@
 // DataFrame(...), Series(...), Index(...) and MultiIndex.
+#include "compiler/pandas/apply/row.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/pandas/select/choice.h"
 
@@ -57,7 +58,9 @@ static Frame *frame_of_dict(Vm *vm, Value *dict, const Frame *index) {
     bool were_dicts = false;
     dict_parts(vm, dict, &labels, &values);
     for (size_t i = 0; i < values.count; i++) {
-        Value *value = values.items[i];
+        Value *value = values.items[i] = row_made_real(vm, values.items[i]);
+        if (!value)
+            return NULL;
         were_dicts |= py_is_dict(value);
         if (!value_is_scalar(value) && !as_frame(value))
             values.items[i] =
@@ -176,7 +179,7 @@ static Frame *with_columns(Vm *vm, Frame *frame, Value *columns, bool picks) {
 }
 
 static Value *construct_frame(Vm *vm, const Call *call) {
-    Value *data = arg(call, "data") ? arg(call, "data") : py_dict(vm);
+    Value *data = arg(call, "data") ? row_made_real(vm, arg(call, "data")) : py_dict(vm);
     Value *columns = arg(call, "columns");
     Frame *index = arg(call, "index") ? index_of(vm, arg(call, "index")) : NULL;
     Values rows = {0};
@@ -200,6 +203,10 @@ static Value *construct_frame(Vm *vm, const Call *call) {
             vm,
             with_columns(vm, frame_of_dict(vm, py_is_dict(data) ? data : py_dict(vm), index), columns, true),
             call);
+    for (size_t i = 0; i < rows.count; i++)
+        rows.items[i] = row_made_real(vm, rows.items[i]);
+    if (py_failed(vm))
+        return NULL;
     bool are_records = record_of(vm, rows.items[0]) != NULL;
     Frame *frame = are_records ? frame_of_records(vm, rows) : frame_of_rows(vm, rows);
     frame = with_columns(vm, frame, columns, are_records);
@@ -207,7 +214,7 @@ static Value *construct_frame(Vm *vm, const Call *call) {
 }
 
 static Value *construct_series(Vm *vm, const Call *call) {
-    Value *data = arg(call, "data");
+    Value *data = row_made_real(vm, arg(call, "data"));
     Frame *index = arg(call, "index") ? index_of(vm, arg(call, "index")) : NULL;
     Frame *series = NULL;
     if (py_failed(vm))

@@ -1,6 +1,7 @@
 // The rows that a key chooses, by label or by position.
 #include "compiler/pandas/compute/compute.h"
 #include "compiler/pandas/core/lift.h"
+#include "compiler/pandas/core/object.h"
 #include "compiler/pandas/core/scalar.h"
 #include "compiler/pandas/select/choice.h"
 #include "compiler/pandas/time/time.h"
@@ -395,6 +396,14 @@ static bool choose_by_levels(Vm *vm, const Frame *frame, Value *key, bool may_ad
     return settle_label(vm, frame, key, exact, may_add, choice);
 }
 
+// A column's tuples are handles, which only the evaluator can take apart into levels.
+static Value *with_tuples_fetched(Vm *vm, Value *key) {
+    Dtype dtype = is_vector(key) ? as_frame(key)->columns.items[0].dtype : (Dtype){0};
+    Values labels = {0};
+    bool holds_handles = dtype.kind == DT_OBJECT && dtype.tags == 1U << TAG_HANDLE;
+    return holds_handles && py_to_values(vm, key, &labels) ? py_list(vm, labels) : key;
+}
+
 bool choose_rows(Vm *vm, const Frame *frame, Value *key, KeyKind kind, bool may_add, RowChoice *choice) {
     *choice = (RowChoice){.literal_row = -1};
     if (is_whole_slice(key) || key == vm->ellipsis) {
@@ -415,7 +424,7 @@ bool choose_rows(Vm *vm, const Frame *frame, Value *key, KeyKind kind, bool may_
     if (py_is_set(key) || py_is_dict(key) || is_dataframe(key))
         return fail(vm->context, "TypeError", "Passing a %s as an indexer is not supported",
                     py_type_name(key));
-    Frame *wanted = index_of(vm, key);
+    Frame *wanted = index_of(vm, frame->index.count > 1 ? with_tuples_fetched(vm, key) : key);
     if (!wanted || wanted->columns.count > frame->index.count)
         return fail(vm->context, "KeyError", "the labels have more levels than the index");
     if (!choose_listed(vm, frame, (Cols){frame->index.items, wanted->columns.count}, wanted, choice))

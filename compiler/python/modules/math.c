@@ -1,5 +1,6 @@
-// The math and statistics modules.
+// The math module.
 #include "compiler/python/modules/modules.h"
+#include "compiler/python/modules/statistics.h"
 
 #include <math.h>
 
@@ -126,75 +127,22 @@ static Value *common_divisor(Vm *vm, const Call *call) {
     return py_unary(vm, PY_ABS, py_int(vm, result));
 }
 
-// Compensated, in extended precision. With `squares`, the sum of squared distances from `centre`.
-static long double precise_sum(Values numbers, bool squares, long double centre) {
-    long double sum = 0;
-    long double lost = 0;
-    for (size_t i = 0; i < numbers.count; i++) {
-        long double term =
-            py_is_int(numbers.items[i]) ? (long double)int_of(numbers.items[i]) : float_of(numbers.items[i]);
-        term = squares ? (term - centre) * (term - centre) : term;
-        long double next = sum + term;
-        lost += fabsl(sum) >= fabsl(term) ? (sum - next) + term : (term - next) + sum;
-        sum = next;
+static Value *common_multiple(Vm *vm, const Call *call) {
+    Value *result = py_int(vm, 1);
+    for (size_t i = 0; i < call->rest.count && result; i++) {
+        Value *next = call->rest.items[i];
+        Value *divisor = py_call(vm, module_get_member(vm, &math_module, STR("gcd")), VALUES(result, next));
+        if (divisor && int_of(divisor))
+            result = py_binary(vm, PY_MULTIPLY, py_binary(vm, PY_FLOOR_DIVIDE, result, divisor), next);
     }
-    return isfinite(sum) ? sum + lost : sum;
+    return py_failed(vm) ? NULL : py_unary(vm, PY_ABS, result);
 }
 
-enum {
-    TOTAL = 1,
-    FLOAT_RESULT = 2,
-    SPREAD = 4,
-    SAMPLE = 8,
-    ROOT = 16
-};
-
-static Value *summarize(Vm *vm, const Call *call) {
-    Values data = arg_list(call, "data");
-    int variant = call->method->variant;
-    bool whole = !(variant & (FLOAT_RESULT | ROOT | TOTAL));
-    for (size_t i = 0; i < data.count; i++) {
-        if (!py_is_number(data.items[i]))
-            return py_raise(vm, "TypeError", "must be real number, not %s", py_type_name(data.items[i]));
-        whole &= py_is_int(data.items[i]);
-    }
-    long double result = precise_sum(data, false, 0);
-    if (variant == TOTAL)
-        return py_float(vm, (double)result);
-    size_t spent = variant & SAMPLE ? 1 : 0;
-    if (data.count <= spent)
-        return py_raise(vm, "statistics.StatisticsError", "%s requires at least %s", call->method->name,
-                        spent ? "two data points" : "one data point");
-    result = variant == FLOAT_RESULT ? (double)result / (double)data.count : result / data.count;
-    if (variant & SPREAD)
-        result = precise_sum(data, true, result) / (data.count - spent);
-    double rounded = (double)(variant & ROOT ? sqrtl(result) : result);
-    return whole && rounded == floor(rounded) && fabs(rounded) < 0x1p63 ? py_int(vm, llrintl(result))
-                                                                        : py_float(vm, rounded);
-}
-
-static Value *median(Vm *vm, const Call *call) {
-    Values data = items_of(py_list(vm, arg_list(call, "data")));
-    if (data.count == 0)
-        return py_raise(vm, "statistics.StatisticsError", "no median for empty data");
-    if (!py_sort(vm, data, NULL, false))
-        return NULL;
-    Value *upper = data.items[data.count / 2];
-    return data.count % 2
-               ? upper
-               : py_binary(vm, PY_DIVIDE, py_binary(vm, PY_ADD, data.items[data.count / 2 - 1], upper),
-                           py_int(vm, 2));
-}
-
-static Value *mode(Vm *vm, const Call *call) {
-    Value *data = py_iterate(vm, arg_or_none(call, "data"));
-    if (!data)
-        return NULL;
-    Value *counts = py_call(vm, module_get_member(vm, &collections_module, STR("Counter")), VALUES(data));
-    Value *ranked = counts ? py_call_method(vm, counts, "most_common", NO_VALUES) : NULL;
-    if (ranked && items_of(ranked).count == 0)
-        return py_raise(vm, "statistics.StatisticsError", "no mode for empty data");
-    return ranked ? items_of(items_of(ranked).items[0]).items[0] : NULL;
+// Extended precision holds every integer of 64 bits.
+static Value *integer_root(Vm *vm, const Call *call) {
+    if (arg_int(call, "n") < 0)
+        return py_raise(vm, "ValueError", "isqrt() argument must be nonnegative");
+    return py_int(vm, (int64_t)sqrtl((long double)arg_int(call, "n")));
 }
 
 static const Method real_members[] = {REAL_FUNCTIONS(AS_ROW){0}};
@@ -214,12 +162,13 @@ static const Method math_members[] = {
     {"isinf", "x: float, /", classify, .variant = FP_INFINITE},
     {"isfinite", "x: float, /", classify, .variant = FP_NORMAL},
     {"isclose", "a: float, b: float, *, rel_tol: float = 0.000000001, abs_tol: float = 0.0", is_close},
-    {"fsum", "data: list, /", summarize, .variant = TOTAL},
     {"prod", "iterable: list, /, *, start = 1", product},
     {"factorial", "n: int, /", count_choices},
     {"perm", "n: int, k: int = None, /", count_choices},
     {"comb", "n: int, k: int, /", count_choices, .variant = true},
     {"gcd", "*integers", common_divisor},
+    {"lcm", "*integers", common_multiple},
+    {"isqrt", "n: int, /", integer_root},
     {"pi", "", constant, METHOD_PROPERTY, 0},
     {"e", "", constant, METHOD_PROPERTY, 1},
     {"tau", "", constant, METHOD_PROPERTY, 2},
@@ -228,24 +177,4 @@ static const Method math_members[] = {
     {0},
 };
 
-const Module math_module = {"math", TABLES(real_members, math_members)};
-
-static Value *statistics_error(Vm *vm, const Call *call) {
-    (void)call;
-    return py_exception_class(vm, "statistics.StatisticsError");
-}
-
-static const Method statistics_members[] = {
-    {"mean", "data: list", summarize},
-    {"fmean", "data: list", summarize, .variant = FLOAT_RESULT},
-    {"variance", "data: list", summarize, .variant = SPREAD | SAMPLE},
-    {"pvariance", "data: list", summarize, .variant = SPREAD},
-    {"stdev", "data: list", summarize, .variant = SPREAD | SAMPLE | ROOT},
-    {"pstdev", "data: list", summarize, .variant = SPREAD | ROOT},
-    {"median", "data: list", median},
-    {"mode", "data", mode},
-    {"StatisticsError", "", statistics_error, METHOD_PROPERTY},
-    {0},
-};
-
-const Module statistics_module = {"statistics", TABLES(statistics_members)};
+const Module math_module = {"math", TABLES(real_members, math_members, exact_sum_members)};

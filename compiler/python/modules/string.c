@@ -1,4 +1,4 @@
-// Small modules on text: string, textwrap, unicodedata, urllib.parse and pprint.
+// Small modules on text: string, unicodedata, urllib.parse and pprint.
 #include "compiler/base/unicode.h"
 #include "compiler/python/eval/classes.h"
 #include "compiler/python/modules/io.h"
@@ -47,46 +47,6 @@ static const Method string_members[] = {
 };
 
 const Module string_module = {"string", TABLES(string_members)};
-
-static const char *line_after(const char *line) {
-    line += strcspn(line, "\n");
-    return line + (*line == '\n');
-}
-
-static bool is_blank(const char *line) {
-    return strspn(line, " \t") == strcspn(line, "\n");
-}
-
-static Value *dedent(Vm *vm, const Call *call) {
-    Str margin = {0};
-    for (const char *line = arg_str(call, "text").bytes; *line; line = line_after(line)) {
-        margin = margin.bytes || is_blank(line) ? margin : (Str){line, strspn(line, " \t")};
-        while (margin.bytes && !is_blank(line) && strncmp(line, margin.bytes, margin.length) != 0)
-            margin.length--;
-    }
-    Text out = {vm->heap};
-    for (const char *line = arg_str(call, "text").bytes; *line; line = line_after(line)) {
-        const char *start = line + (is_blank(line) ? strspn(line, " \t") : margin.length);
-        text_add_str(&out, (Str){start, (size_t)(line_after(line) - start)});
-    }
-    return py_text(vm, &out);
-}
-
-static Value *indent(Vm *vm, const Call *call) {
-    Values lines = items_of(py_call_method(vm, arg(call, "text"), "splitlines", VALUES(vm->true_value)));
-    Text out = {vm->heap};
-    for (size_t i = 0; i < lines.count; i++) {
-        text_add_str(&out, unicode_test(text_of(lines.items[i]), TEXT_IS_SPACE) ? STR("")
-                                                                                : arg_str(call, "prefix"));
-        text_add_str(&out, text_of(lines.items[i]));
-    }
-    return py_text(vm, &out);
-}
-
-static const Method textwrap_members[] = {
-    {"dedent", "text: str", dedent}, {"indent", "text: str, prefix: str", indent}, {0}};
-
-const Module textwrap_module = {"textwrap", TABLES(textwrap_members)};
 
 static Value *normalize(Vm *vm, const Call *call) {
     Text out = {vm->heap};
