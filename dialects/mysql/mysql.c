@@ -169,7 +169,7 @@ static const Dialect shared = {
     .rules =
         {
             [RULES_OPS] = {logic, mysql_number, mysql_text, mysql_time, portable_rules, portable_time},
-            [RULES_FOLDS] = {mysql_folds, portable_folds},
+            [RULES_FOLDS] = {portable_sums, mysql_folds, portable_folds},
             [RULES_IDIOMS] = {idioms},
             [RULES_READS] = {reads},
             [RULES_WRITES] = {writes},

@@ -45,9 +45,7 @@ static const Sql *build_first_list(const Call *call) {
 // Its sums leave a trace of rounding where every value is the same.
 #define VARIES(operand) "min(" operand ")$w < max(" operand ")$w"
 
-// Adding and taking away 1.5 * 2^32 leaves a multiple of 2^-20, and those add up exactly. The rest is small.
-#define COARSE "($0 + 6442450944 - 6442450944)"
-#define COMPENSATED_SUM "(sum" COARSE "$w + coalesce(nullif(sum($0 - " COARSE ")$w, 'NaN'), 0))"
+#define COMPENSATED_SUM "(sum" COARSE_PART "$w + coalesce(nullif(sum($0 - " COARSE_PART ")$w, 'NaN'), 0))"
 
 const Rule postgres_folds[] = {
     {FOLD_SUM, COMPENSATED_SUM, TYPE_FLOAT, needs_compensation, .flags = MAKES_NAN},
