@@ -238,7 +238,8 @@ static const Sql *scope_test(const Hoister *hoister, Scope *scope) {
     while (untested.count) {
         Scope *at = untested.items[--untested.count];
         const Sql *condition = part_of(hoister, at->condition)->rebuilt;
-        const Sql *own = SQL(writer, at->holds ? "$0 IS TRUE" : "$0 IS NOT TRUE", condition);
+        const Sql *own =
+            SQL(writer, at->holds ? "coalesce($0, FALSE)" : "NOT coalesce($0, FALSE)", condition);
         test = guarded(writer, test, own);
         at->test = test;
     }
