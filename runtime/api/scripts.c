@@ -2,6 +2,7 @@
 #include "compiler/interactive.h"
 #include "runtime/api/notebook.h"
 #include "runtime/api/session.h"
+#include "runtime/engine/temporaries.h"
 #include "runtime/facts/facts.h"
 
 #include <errno.h>
@@ -115,8 +116,9 @@ static bool execute_script(downframe_session *session, const Script *script, Err
 }
 
 static bool conclude(downframe_session *session, bool succeeded) {
-    return session->context.error.status != STATUS_CANCELLED && engine_finish(&session->engine, succeeded) &&
-           (!succeeded || facts_save(&session->engine));
+    bool ok = session->context.error.status != STATUS_CANCELLED && engine_finish(&session->engine, succeeded);
+    temporaries_drop(&session->engine);
+    return ok && (!succeeded || facts_save(&session->engine));
 }
 
 static bool run_script(downframe_session *session, const Script *script, Errors refused) {

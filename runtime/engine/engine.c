@@ -10,7 +10,6 @@
 #include "runtime/engine/parquet.h"
 #include "runtime/engine/questions.h"
 #include "runtime/engine/statement.h"
-#include "runtime/engine/temporaries.h"
 #include "runtime/engine/write.h"
 #include "runtime/files/files.h"
 
@@ -239,7 +238,6 @@ bool engine_finish(Engine *engine, bool succeeded) {
         } else if (database->called_functions && !database->scripted && !engine->backend.dry_run) {
             ok = database_commit(database) && ok;
         }
-        temporaries_drop(database);
     }
     return ok;
 }

@@ -58,7 +58,7 @@ static void drop_stand_ins(void *user) {
     arena_close_child(scratch);
 }
 
-void temporaries_drop(Database *database) {
+static void drop_from(Database *database) {
     Engine *engine = database->engine;
     for (size_t i = 0; engine->mode == MODE_COMPILE && i < database->stand_ins.count; i++) {
         SqlTarget target = database_target(database, &engine->context->arena);
@@ -66,4 +66,9 @@ void temporaries_drop(Database *database) {
     }
     if (database->stand_ins.count && database->connection)
         database_clean_up(database, drop_stand_ins, database);
+}
+
+void temporaries_drop(Engine *engine) {
+    for (size_t i = 0; i < engine->databases.count; i++)
+        drop_from(engine->databases.items[i]);
 }
