@@ -1,6 +1,7 @@
-# PostgreSQL for the tests:
+# Servers for the tests:
 #   docker compose -f docker/compose.yaml up --wait
 #   DOWNFRAME_TEST_POSTGRES=postgresql://downframe:downframe@127.0.0.1:54320/downframe ./dev test
+#   DOWNFRAME_TEST_TRINO=trino://downframe@127.0.0.1:58080/iceberg/downframe ./dev test --all
 name: downframe
 
 services:
@@ -21,3 +22,13 @@ services:
       test: [CMD, pg_isready, -h, 127.0.0.1, -U, downframe]
       interval: 1s
       retries: 60
+
+  # One node, where ./dev starts two.
+  trino:
+    image: trinodb/trino:434
+    environment:
+      ICEBERG_FOLDER: /tmp/iceberg
+    volumes:
+      - ./trino/catalog:/etc/trino/catalog:ro
+    ports:
+      - 127.0.0.1:58080:8080

@@ -53,7 +53,7 @@ free_port() {
 
 # await_server PID LOG COMMAND...: waits until the command succeeds, for as long as the server lives.
 await_server() {
-    local deadline=$((SECONDS + 180))
+    local deadline=$((SECONDS + 600))
     until "${@:3}" &>/dev/null; do
         if ! kill -0 "$1" 2>/dev/null || ((SECONDS > deadline)); then
             fail "a server did not start:"$'\n'"$(tail "$2")"

@@ -137,6 +137,14 @@ host_tests=(tests/hosts/{install,manual}.sh)
 [[ ${1:-} != --all ]] || host_tests=(tests/hosts/*.sh)
 run_cli_tests build "${host_tests[@]}"
 
+# Trino comes last, as even an idle JVM takes time from the other tests.
+if [[ ${1:-} == --all ]]; then
+    echo "dev: testing Trino (after $SECONDS s)" >&2
+    servers_start trino
+    run_cli_tests build tests/trino.sh
+    run_cases build trino '^loans/'
+fi
+
 echo "dev: done after $SECONDS s" >&2
 echo "$passed passed, $failed failed, $skipped skipped"
 ((failed == 0))
