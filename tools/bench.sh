@@ -9,10 +9,10 @@ trap postgres_stop EXIT
 peers=${PEERS:-$(conda_environment peers python=3.13 pandas pyarrow polars python-duckdb sqlglot \
     ibis-framework-core sqlalchemy psycopg)}
 program=bench/run.py
-if [[ ${1:-} == tpch ]]; then
-    program=bench/tpch/compare.py
-    shift
-fi
+case ${1:-} in
+tpch) program=bench/tpch/compare.py && shift ;;
+cluster) program=bench/tpch/cluster.py && shift ;;
+esac
 [[ " $* " != *" --help "* ]] || exec "$peers/bin/python" "$program" --help
 need time
 if [[ " $* " != *" --binary"* ]]; then
