@@ -80,6 +80,10 @@ add_library(downframe_objects OBJECT ${sources} ${BISON_grammar_OUTPUTS} ${FLEX_
 add_dependencies(downframe_objects downframe_generated)
 target_link_libraries(downframe_objects PUBLIC dependencies)
 
+# At -O2, GCC vectorises no loop whose length it does not know.
+file(GLOB_RECURSE columnar_sources runtime/local/*.c)
+set_source_files_properties(${columnar_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Optimized>:-O3>)
+
 include(cmake/Libraries.cmake)
 
 # Inside another project, only the libraries are built.

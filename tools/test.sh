@@ -7,7 +7,7 @@ source tools/servers.sh
 
 # The servers to start, and the engines that each build's cases run on. ENGINE/N is a fixed one in N of them.
 servers=(postgres mariadb)
-engines=duckdb,postgres,local,sqlite/12,mariadb/12,postgres-odbc/24,ansi/24
+engines=duckdb,postgres,local,verify/16,sqlite/12,mariadb/12,postgres-odbc/24,ansi/24
 sanitized_engines=duckdb,postgres,local
 unoptimised_engines=duckdb/8,postgres/8,local/8
 case ${1:-} in

@@ -17,11 +17,12 @@ int calendar_days_in_month(int year, int month) {
     return lengths[month - 1] + (month == 2 && calendar_is_leap(year));
 }
 
-static int64_t days_before_year(int64_t year_of_era) {
+// Within an era, 32 bits without a sign suffice, and they divide faster.
+static uint32_t days_before_year(uint32_t year_of_era) {
     return year_of_era * 365 + year_of_era / 4 - year_of_era / 100;
 }
 
-static int64_t days_before_month(int64_t month_from_march) {
+static uint32_t days_before_month(uint32_t month_from_march) {
     return (153 * month_from_march + 2) / 5;
 }
 
@@ -42,20 +43,21 @@ int64_t calendar_micros(Civil civil) {
 
 Civil calendar_civil(int64_t micros) {
     int64_t days = floor_div(micros, MICROS_PER_DAY) + EPOCH_FROM_MARCH_OF_YEAR_0;
-    int64_t clock = floor_mod(micros, MICROS_PER_DAY);
-    int64_t day_of_era = floor_mod(days, DAYS_PER_ERA);
-    int64_t leap_days = day_of_era / 1460 - day_of_era / 36524 + day_of_era / (DAYS_PER_ERA - 1);
-    int64_t year_of_era = (day_of_era - leap_days) / 365;
-    int64_t day_of_year = day_of_era - days_before_year(year_of_era);
-    int64_t month_from_march = (5 * day_of_year + 2) / 153;
+    uint64_t clock = (uint64_t)floor_mod(micros, MICROS_PER_DAY);
+    uint32_t seconds = (uint32_t)(clock / MICROS_PER_SECOND);
+    uint32_t day_of_era = (uint32_t)floor_mod(days, DAYS_PER_ERA);
+    uint32_t leap_days = day_of_era / 1460 - day_of_era / 36524 + day_of_era / (DAYS_PER_ERA - 1);
+    uint32_t year_of_era = (day_of_era - leap_days) / 365;
+    uint32_t day_of_year = day_of_era - days_before_year(year_of_era);
+    uint32_t month_from_march = (5 * day_of_year + 2) / 153;
     int month = (int)((month_from_march + 2) % 12 + 1);
     return (Civil){
         .year = (int)(floor_div(days, DAYS_PER_ERA) * 400 + year_of_era + (month <= 2)),
         .month = month,
         .day = (int)(day_of_year - days_before_month(month_from_march) + 1),
-        .hour = (int)(clock / MICROS_PER_HOUR),
-        .minute = (int)(clock / MICROS_PER_MINUTE % 60),
-        .second = (int)(clock / MICROS_PER_SECOND % 60),
+        .hour = (int)(seconds / 3600),
+        .minute = (int)(seconds / 60 % 60),
+        .second = (int)(seconds % 60),
         .microsecond = (int)(clock % MICROS_PER_SECOND),
     };
 }

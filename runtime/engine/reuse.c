@@ -206,7 +206,7 @@ static bool store(Engine *engine, const Rel *group, const Usage *now, const Usag
     Placement placement;
     if (!execution_plan(&placement, engine, arena, &query, false))
         return false;
-    if (placement.parts.count == 0)
+    if (!placement_reads_tables(&placement))
         return map_get(&engine->shunned, group) ||
                (drop_unwanted(engine, NULL, now, later) && store_in_memory(&placement, &query));
     Database *database = placement_home(&placement);

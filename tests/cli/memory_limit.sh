@@ -31,3 +31,21 @@ for operation in sort group join; do
     TMPDIR=absent expect 1 run --memory-limit 1MB job.py $operation
     has err OSError TMPDIR
 done
+
+# Groups that are read again are kept if they fit, and are otherwise computed again.
+script again.py <<'PYTHON'
+rows = pd.read_csv("in.csv", names=["name", "amount", "id"])
+if sys.argv[1] == "parquet":
+    rows.to_parquet("in.parquet")
+    rows = pd.read_parquet("in.parquet")
+groups = rows.groupby("name", as_index=False).agg(total=("amount", "sum"), last=("id", "max"))
+print(len(groups), len(rows.merge(groups[groups["last"] < 50000], on="name")))
+groups.to_csv("result.csv", header=False, index=False)
+PYTHON
+for format in csv parquet; do
+    for limit in 1MB 1GB; do
+        expect 0 run --memory-limit $limit again.py $format
+        has out "50021 21"
+        cmp result.csv group.csv
+    done
+done

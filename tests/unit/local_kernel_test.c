@@ -98,6 +98,9 @@ static const Example examples[] = {
     {OP_EQUAL, "True", {F(0.0), F(-0.0)}},
     {OP_EQUAL, "True", {D("1.50"), D("1.5")}},
     {OP_EQUAL, "False", {T("a"), T("b")}},
+    {OP_EQUAL, "False", {T("ab"), T("ac")}},
+    {OP_EQUAL, "True", {T(""), T("")}},
+    {OP_NOT_EQUAL, "True", {T("a"), T("ab")}},
     {OP_NOT_EQUAL, "True", {B(true), B(false)}},
     {OP_LESS, "True", {T("Z"), T("a")}},
     {OP_LESS, "True", {D("9"), D("10")}},
@@ -120,6 +123,20 @@ static const Example examples[] = {
     {OP_CHOOSE, "NULL", {I(-1), T("a"), T("b")}},
     {OP_TO_TEXT, "True", {B(true)}},
     {OP_TO_TEXT, "1e+16", {F(1e+16)}},
+    {OP_TO_TEXT, "0.0001", {F(0.0001)}},
+    {OP_TO_TEXT, "1e-05", {F(0.00001)}},
+    {OP_TO_TEXT, "-99999999999.05", {F(-99999999999.05)}},
+    {OP_TO_TEXT, "-9223372036854775808", {I(INT64_MIN)}},
+    {OP_TO_TEXT, "0001-01-01 00:00:00", {S(-62135596800000000)}},
+    {OP_PARSE_TIME, "2024-02-29 01:02:03", {T("2024-02-29 01:02:03"), T("%Y-%m-%d %H:%M:%S")}},
+    {OP_PARSE_TIME, "2024-03-01 00:00:00", {T("01032024"), T("%d%m%Y")}},
+    {OP_PARSE_TIME, "2024-03-01 00:00:00", {T("1/3/2024"), T("%d/%m/%Y")}},
+    {OP_PARSE_TIME, "NULL", {T("2023-02-29"), T("%Y-%m-%d")}},
+    {OP_PARSE_TIME, "NULL", {T("2024-01-0:"), T("%Y-%m-%d")}},
+    {OP_PARSE_TIME, "NULL", {T("2024-01,02"), T("%Y-%m-%d")}},
+    {OP_PARSE_TIME, "NULL", {T("é24-01-02"), T("%Y-%m-%d")}},
+    {OP_UPPER, "`AZ{@", {T("`az{@")}},
+    {OP_LOWER, "@az[`", {T("@AZ[`")}},
     {OP_TO_TEXT, "2024-02-29 01:02:03.000040", {S(1709168523000040)}},
     {OP_CONCAT, "aé", {T("a"), T(""), T("é")}},
     {OP_LENGTH, "3", {T("añ😀")}},
@@ -184,7 +201,7 @@ static void check_example(Fixture *fixture, const Example *example, size_t varyi
 
 static void ops_match_python(void **state) {
     for (size_t i = 0; i < COUNT_OF(examples); i++) {
-        bool needs_constants = examples[i].op == OP_IN || examples[i].op == OP_FORMAT_FIXED;
+        bool needs_constants = examples[i].op == OP_IN || examples[i].op == OP_FORMAT_FIXED || examples[i].op == OP_PARSE_TIME;
         for (size_t varying = 0; varying <= (needs_constants ? 1 : 3); varying++)
             check_example(*state, &examples[i], varying);
     }
