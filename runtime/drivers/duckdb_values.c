@@ -7,8 +7,10 @@
 #include "compiler/base/number.h"
 #include "compiler/ir/decimal.h"
 #include "runtime/drivers/driver.h"
+#include "runtime/local/cells.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 typedef struct KnownType {
@@ -300,11 +302,55 @@ static bool read_value(const Reader *reader, size_t row, Type type, Datum *value
     return true;
 }
 
+// The commonest types, which need no conversion that could fail, are read a vector at a time.
+static bool is_plain(const DuckLayout *layout, Type type) {
+    Field field = duck_field_of_layout((Str){0}, layout);
+    return field.type == type && field.storage < STORED_FLOAT32 &&
+           (type == TYPE_INT || type == TYPE_FLOAT || type == TYPE_TEXT);
+}
+
+static void read_texts(const Reader *reader, Column *column) {
+    const duckdb_string_t *strings = reader->data;
+    Text bytes = {reader->scratch};
+    for (size_t row = 0; row < column->length; row++) {
+        const duckdb_string_t *string = &strings[row];
+        size_t length = column_is_missing(column, row) ? 0 : string->value.inlined.length;
+        bool is_inlined = length <= sizeof string->value.inlined.inlined;
+        text_add_str(&bytes,
+                     (Str){is_inlined ? string->value.inlined.inlined : string->value.pointer.ptr, length});
+        column->offsets[row + 1] = (int64_t)bytes.length;
+    }
+    column->bytes = bytes.bytes;
+}
+
+static Column read_plain(const Reader *reader, Type type, size_t count) {
+    Column column = cells_new(reader->scratch, type, count);
+    if (reader->validity)
+        column.validity = arena_copy(reader->scratch, reader->validity, (count + 7) / 8);
+    if (type == TYPE_TEXT)
+        read_texts(reader, &column);
+    for (size_t row = 0; type == TYPE_INT && row < count; row++)
+        column.integers[row] = column_is_missing(&column, row) ? 0 : (int64_t)read_integer(reader, row);
+    for (size_t row = 0; type == TYPE_FLOAT && row < count; row++) {
+        double real = ((const double *)reader->data)[row];
+        if (column_is_missing(&column, row) || isnan(real))
+            cells_set_missing(reader->scratch, &column, row);
+        else
+            column.reals[row] = real;
+    }
+    return column;
+}
+
 bool duck_read(Context *context, Arena *scratch, duckdb_vector vector, const DuckLayout *layout, size_t count,
                Arena *arena, Column *column) {
     if (layout->element && !type_is_list(column->type))
         return refuse_value(context, "a list of this type");
     Reader reader = reader_of(context, scratch, vector, layout);
+    if (is_plain(layout, column->type)) {
+        Column cells = read_plain(&reader, column->type, count);
+        column_append_all(arena, column, &cells);
+        return true;
+    }
     for (size_t row = 0; row < count; row++) {
         Datum value;
         if (!read_value(&reader, row, column->type, &value))

@@ -17,7 +17,7 @@ enum {
 typedef struct Stored {
     Copy copy;
     uint64_t snapshot;
-    Arena *memory; // holds the groups of a CSV file; NULL for those in a database
+    Arena *memory; // holds the groups of a file; NULL for those in a database
 } Stored;
 
 // The groups that some queries read, and the aggregates of them.

@@ -1,5 +1,5 @@
 // Computes the groups of a large table once, into a temporary table, when the script is going to read them
-// again. Those of a CSV file are kept in memory.
+// again. Those of a file are kept in memory.
 #pragma once
 
 #include "runtime/engine/source.h"

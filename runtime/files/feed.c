@@ -2,6 +2,7 @@
 
 #ifdef DOWNFRAME_WITH_DUCKDB
 
+#include "runtime/drivers/duckdb_values.h"
 #include "runtime/local/workspace.h"
 
 #include <duckdb.h>
@@ -19,6 +20,7 @@ enum {
 
 typedef struct Channel {
     Sink sink;
+    Context *context;
     const Feed *feed;
     duckdb_logical_type *types;
     duckdb_database database;
@@ -34,53 +36,6 @@ typedef struct Channel {
     bool closed;   // no more rows will come
     bool finished; // the statement has ended
 } Channel;
-
-static duckdb_logical_type logical_type(Type type) {
-    if (type_is_list(type)) {
-        duckdb_logical_type element = logical_type(type_element(type));
-        duckdb_logical_type list = duckdb_create_list_type(element);
-        duckdb_destroy_logical_type(&element);
-        return list;
-    }
-    return duckdb_create_logical_type(type == TYPE_BOOL        ? DUCKDB_TYPE_BOOLEAN
-                                      : type == TYPE_INT       ? DUCKDB_TYPE_BIGINT
-                                      : type == TYPE_FLOAT     ? DUCKDB_TYPE_DOUBLE
-                                      : type == TYPE_TIMESTAMP ? DUCKDB_TYPE_TIMESTAMP
-                                      : type == TYPE_BYTES     ? DUCKDB_TYPE_BLOB
-                                                               : DUCKDB_TYPE_VARCHAR);
-}
-
-static void fill(duckdb_vector vector, const Column *column, size_t first, size_t count) {
-    void *data = duckdb_vector_get_data(vector);
-    if (column->type == TYPE_BOOL) {
-        memcpy(data, column->booleans + first, count);
-    } else if (type_is_list(column->type)) {
-        const int64_t *offsets = column->offsets + first;
-        for (size_t row = 0; row < count; row++)
-            ((duckdb_list_entry *)data)[row] =
-                (duckdb_list_entry){offsets[row] - offsets[0], offsets[row + 1] - offsets[row]};
-        size_t total = (size_t)(offsets[count] - offsets[0]);
-        duckdb_list_vector_reserve(vector, total);
-        duckdb_list_vector_set_size(vector, total);
-        if (total)
-            fill(duckdb_list_vector_get_child(vector), column->elements, (size_t)offsets[0], total);
-    } else if (type_is_held_as_text(column->type)) {
-        for (size_t row = 0; row < count; row++) {
-            Str text = column_text(column, first + row);
-            duckdb_vector_assign_string_element_len(vector, row, text.length ? text.bytes : "", text.length);
-        }
-    } else if (column->type != TYPE_NULL) {
-        memcpy(data, column->integers + first, count * sizeof(int64_t));
-    }
-    if (!column->validity && column->type != TYPE_NULL)
-        return;
-    duckdb_vector_ensure_validity_writable(vector);
-    uint64_t *validity = duckdb_vector_get_validity(vector);
-    for (size_t row = 0; row < count; row++) {
-        bool missing = column->type == TYPE_NULL || column_is_missing(column, first + row);
-        validity[row / 64] &= ~((uint64_t)missing << row % 64);
-    }
-}
 
 // False if the statement has already ended.
 static bool push(Channel *channel, duckdb_data_chunk chunk) {
@@ -118,8 +73,13 @@ static bool accept(Sink *sink, const Table *batch) {
     for (size_t first = 0; first < batch->length; first += most) {
         size_t count = batch->length - first < most ? batch->length - first : most;
         duckdb_data_chunk chunk = duckdb_create_data_chunk(channel->types, channel->feed->width);
-        for (size_t i = 0; i < channel->feed->width; i++)
-            fill(duckdb_data_chunk_get_vector(chunk, i), &batch->columns[i], first, count);
+        for (size_t i = 0; i < channel->feed->width; i++) {
+            if (!duck_write(duckdb_data_chunk_get_vector(chunk, i), &batch->columns[i], first, count)) {
+                duckdb_destroy_data_chunk(&chunk);
+                return fail(channel->context, "UnicodeEncodeError", "column %zu has text that is not UTF-8",
+                            i + 1);
+            }
+        }
         duckdb_data_chunk_set_size(chunk, count);
         if (!push(channel, chunk))
             return false;
@@ -205,12 +165,13 @@ static bool run(Workspace *workspace, void *user) {
     const Feed *feed = user;
     Channel *channel = workspace_hold(workspace, sizeof *channel, release);
     *channel = (Channel){{accept},
+                         workspace->context,
                          feed,
                          NEW_ARRAY(workspace->arena, duckdb_logical_type, feed->width),
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .changed = PTHREAD_COND_INITIALIZER};
     for (size_t i = 0; i < feed->width; i++)
-        channel->types[i] = logical_type(feed->types[i]);
+        channel->types[i] = duck_type_of(feed->types[i]);
     channel->started = pthread_create(&channel->thread, NULL, run_statement, channel) == 0;
     if (!channel->started)
         arena_exhausted(workspace->arena);

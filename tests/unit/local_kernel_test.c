@@ -201,7 +201,8 @@ static void check_example(Fixture *fixture, const Example *example, size_t varyi
 
 static void ops_match_python(void **state) {
     for (size_t i = 0; i < COUNT_OF(examples); i++) {
-        bool needs_constants = examples[i].op == OP_IN || examples[i].op == OP_FORMAT_FIXED || examples[i].op == OP_PARSE_TIME;
+        bool needs_constants =
+            examples[i].op == OP_IN || examples[i].op == OP_FORMAT_FIXED || examples[i].op == OP_PARSE_TIME;
         for (size_t varying = 0; varying <= (needs_constants ? 1 : 3); varying++)
             check_example(*state, &examples[i], varying);
     }
