@@ -4,6 +4,7 @@
 #include "runtime/engine/source.h"
 #include "runtime/facts/facts.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -101,7 +102,10 @@ Database *database_borrow(Engine *engine, const char *dialect, void *lent) {
 
 // DuckDB's cache of files goes by their times, and so could miss one that the script has just replaced.
 Database *database_for_files(Engine *engine) {
-    return find_or_add(engine, "duckdb:///:memory:?enable_external_file_cache=false", true);
+    char url[128];
+    (void)snprintf(url, sizeof url, "duckdb:///:memory:?enable_external_file_cache=false&threads=%zu",
+                   engine->resources.threads);
+    return find_or_add(engine, url, true);
 }
 
 // Such a connection would not see the changes so far, and might wait for ever for their locks.
