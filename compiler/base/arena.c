@@ -82,7 +82,7 @@ void arena_rewind(Arena *arena) {
     }
 }
 
-void *arena_alloc(Arena *arena, size_t size) {
+static inline void *take(Arena *arena, size_t size, bool needs_zeroes) {
     if (size > SIZE_MAX / 2)
         arena_exhausted(arena);
     if (arena->allocate)
@@ -92,7 +92,7 @@ void *arena_alloc(Arena *arena, size_t size) {
     if (newest && size <= newest->size - arena->used) {
         void *bytes = newest->bytes + arena->used;
         arena->used += size;
-        return newest->is_dirty ? memset(bytes, 0, size) : bytes;
+        return newest->is_dirty && needs_zeroes ? memset(bytes, 0, size) : bytes;
     }
     // A large request gets a block of its own behind the newest, whose free space stays in use.
     if (newest && size > LARGEST_BLOCK_SIZE / 4) {
@@ -106,6 +106,10 @@ void *arena_alloc(Arena *arena, size_t size) {
     arena->blocks = new_block(arena, size > usual ? size : usual, newest);
     arena->used = size;
     return arena->blocks->bytes;
+}
+
+void *arena_alloc(Arena *arena, size_t size) {
+    return take(arena, size, true);
 }
 
 void *arena_array(Arena *arena, size_t count, size_t size) {
@@ -128,7 +132,7 @@ void *arena_resize(Arena *arena, void *bytes, size_t used, size_t size) {
     while (is_large && *link && (*link)->bytes != bytes)
         link = &(*link)->older;
     if (!is_large || !*link || !(*link)->is_single) {
-        void *moved = arena_alloc(arena, size);
+        void *moved = take(arena, size, false);
         return bytes ? memcpy(moved, bytes, used < size ? used : size) : moved;
     }
     ArenaBlock *block = realloc(*link, sizeof *block + size);

@@ -82,8 +82,11 @@ static void reserve_cells(Arena *arena, Column *column, size_t count) {
         return;
     size_t size = cell_size(column);
     size_t capacity = column->length + (count > column->length ? count : column->length);
+    bool is_new = !column->booleans;
     column->booleans =
         arena_resize(arena, column->booleans, (column->length + 1) * size, (capacity + 1) * size);
+    if (is_new) // the first offset
+        memset(column->booleans, 0, size);
     if (column->validity)
         column->validity = arena_resize(arena, column->validity, (column->length + 7) / 8, capacity / 8 + 1);
     column->capacity = capacity;

@@ -84,7 +84,12 @@ static void clear_missing(Arena *arena, Column *column) {
 }
 
 static void run_fill(const Kernel *kernel, KernelCall *call) {
-    call->result.column = cells_new(call->arena, call->expr->type, call->length);
+    Type type = call->expr->type;
+    call->result.column =
+        type == TYPE_BOOL
+            ? cells_new(call->arena, type, call->length)
+            : (Column){type, call->length,
+                       .integers = arena_resize(call->arena, NULL, 0, (call->length + 1) * sizeof(int64_t))};
     for (size_t i = 0; i < call->count; i++)
         inherit_missing(call, call->operands[i]);
     kernel->fill(call);

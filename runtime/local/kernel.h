@@ -39,8 +39,8 @@ typedef Datum RowFunction(KernelCall *call, const Datum *args);
 typedef struct Kernel {
     // The value for one row. If the op is STRICT, no argument is missing.
     RowFunction *row;
-    // Writes the values of a STRICT op's result, whose cells have a fixed width. The result is already
-    // missing where an operand is, and becomes so where it is given a NaN.
+    // Writes the values of a STRICT op's result, whose cells have a fixed width; only booleans start as
+    // zeroes. The result is already missing where an operand is, and becomes so where it is given a NaN.
     void (*fill)(KernelCall *call);
     Column (*whole)(KernelCall *call);
     // Runs once, before the first batch, to set `state` from constant operands. A foreign resource goes in

@@ -37,16 +37,20 @@ static Column connective(KernelCall *call) {
     uint8_t *known = memset(arena_alloc(call->arena, length), true, length);
     for (size_t i = 0; i < call->count; i++) {
         Column operand = cells_of_operand(call->arena, call->operands[i], length);
-        const uint8_t *present = cells_present(call->arena, &operand);
-        for (size_t row = 0; row < length; row++) {
-            settled[row] |= (operand.booleans[row] == value) & present[row];
+        const uint8_t *cells = operand.booleans;
+        const uint8_t *present = operand.validity ? cells_present(call->arena, &operand) : NULL;
+        for (size_t row = 0; !present && row < length; row++)
+            settled[row] |= cells[row] == value;
+        for (size_t row = 0; present && row < length; row++) {
+            settled[row] |= (cells[row] == value) & present[row];
             known[row] &= present[row];
         }
     }
     Column out = cells_new(call->arena, TYPE_BOOL, length);
+    uint8_t *results = out.booleans;
     for (size_t row = 0; row < length; row++) {
         known[row] |= settled[row];
-        out.booleans[row] = (settled[row] == value) & known[row];
+        results[row] = (settled[row] == value) & known[row];
     }
     for (size_t row = 0, count = memchr(known, false, length) ? length : 0; row < count; row++) {
         if (!known[row])
