@@ -92,6 +92,8 @@ typedef struct Bench {
     Map operators; // by node
     Map readers;   // their states, by `read` function
     VECTOR(Leg) legs;
+    VECTOR(Arena *)
+    arenas; // two for each leg, so that a union of many files takes no more than one file does
 } Bench;
 
 // On any thread.
@@ -103,16 +105,24 @@ static Operator *operator_for(Worker *worker, const Node *node) {
     if (self)
         return self;
     self = NEW(arena, Operator);
-    *self = (Operator){node->plan,
-                       node->state,
-                       {worker->workspace},
-                       arena_alloc(arena, node->stage->state_size),
-                       arena_open_child(arena),
-                       arena_open_child(arena)};
+    *self =
+        (Operator){node->plan, node->state, {worker->workspace}, arena_alloc(arena, node->stage->state_size)};
     map_put(arena, &bench->operators, node, self);
     if (node->stage->open)
         node->stage->open(self);
     return self;
+}
+
+static Leg *add_leg(Worker *worker, const Route *route) {
+    Bench *bench = worker->state;
+    Arena *arena = worker->workspace->arena;
+    Operator *self = operator_for(worker, route->stage);
+    while (bench->arenas.count < 2 * bench->legs.count)
+        PUSH(arena, bench->arenas, arena_open_child(arena));
+    self->pending = bench->arenas.items[2 * bench->legs.count - 2];
+    self->scratch = bench->arenas.items[2 * bench->legs.count - 1];
+    PUSH(arena, bench->legs, (Leg){self, route->stage->stage, route->next});
+    return &bench->legs.items[bench->legs.count - 1];
 }
 
 // With no batch, resumes the operator.
@@ -180,10 +190,7 @@ static bool advance(const Pipeline *pipeline, Worker *worker, Task *task) {
     leg->passed += batch.length;
     if (!leg->route)
         return make_room(worker, task) && add_piece(pipeline->collector, bench, task, &batch, !leg->maker);
-    const Node *stage = leg->route->stage;
-    PUSH(worker->workspace->arena, bench->legs,
-         (Leg){operator_for(worker, stage), stage->stage, leg->route->next});
-    return call_operator(&bench->legs.items[bench->legs.count - 1], &batch);
+    return call_operator(add_leg(worker, leg->route), &batch);
 }
 
 static bool read_morsel(Worker *worker, Task *task, const Work *work, Table *rows) {
