@@ -12,6 +12,8 @@ add_executable(fault_test EXCLUDE_FROM_ALL tests/faults/main.c tests/faults/run.
 target_link_libraries(fault_test PRIVATE core)
 add_dependencies(fault_test fault_disk)
 
+add_executable(threads EXCLUDE_FROM_ALL tests/hosts/threads.c)
+target_link_libraries(threads PRIVATE downframe::downframe)
 add_executable(endurance EXCLUDE_FROM_ALL tests/hosts/endurance.c)
 target_link_libraries(endurance PRIVATE core)
 target_link_options(endurance PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)

@@ -5,6 +5,32 @@
 name: downframe
 
 services:
+  # DOWNFRAME_TEST_MARIADB=mariadb://root:downframe@127.0.0.1:53306/downframe
+  mariadb:
+    image: mariadb:10.11
+    environment:
+      MARIADB_ROOT_PASSWORD: downframe
+      MARIADB_DATABASE: downframe
+    ports:
+      - 127.0.0.1:53306:3306
+    healthcheck:
+      test: [CMD, healthcheck.sh, --connect, --innodb_initialized]
+      interval: 1s
+      retries: 120
+
+  # DOWNFRAME_TEST_MYSQL=mysql://root:downframe@127.0.0.1:53307/downframe
+  mysql:
+    image: mysql:9
+    environment:
+      MYSQL_ROOT_PASSWORD: downframe
+      MYSQL_DATABASE: downframe
+    ports:
+      - 127.0.0.1:53307:3306
+    healthcheck:
+      test: [CMD, mysqladmin, ping, -h, 127.0.0.1]
+      interval: 1s
+      retries: 120
+
   postgres:
     image: postgres:15-bookworm
     command: [postgres, -c, fsync=off]

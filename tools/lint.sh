@@ -20,6 +20,7 @@ for file in "${files[@]}"; do
     *.sh | dev | .ci/run) shell_files+=("$file") ;;
     bench/workloads/* | bench/tpch/scripts/*) ;; # inputs to downframe, as the scripts in examples/ and tests/ are
     bench/*.py | tools/*.py | tests/random/*.py | tests/snowflake/*.py) python_files+=("$file") ;;
+    examples/embed*.py | tests/hosts/*.py) python_files+=("$file") ;;
     tests/bigquery/*.js) node_files+=("$file") ;;
     esac
 done

@@ -79,7 +79,7 @@ static Datum read_float(const Layout *layout, const struct ArrowArray *array, in
 
 static Datum read_time(const Layout *layout, const struct ArrowArray *array, int64_t row) {
     int64_t count = integer_at(array, layout->bytes, row);
-    int64_t micros = count / -layout->scale;
+    int64_t micros = layout->scale < 0 ? count / -layout->scale : 0;
     if (layout->scale < 0 && count % layout->scale)
         return refuse_cell(layout, "a time finer than a microsecond");
     if (layout->scale > 0 && __builtin_mul_overflow(count, layout->scale, &micros))

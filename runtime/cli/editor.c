@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <wchar.h>
 
 enum {
     HISTORY_LINES = 1000
@@ -36,7 +37,7 @@ static size_t shared_length(const char *const *words) {
 
 static void list_words(EditLine *line, const char *const *words) {
     int columns = 0;
-    int width = 0;
+    int width = 1;
     el_get(line, EL_GETTC, "co", &columns, NULL);
     for (const char *const *word = words; *word; word++)
         width = (int)strlen(*word) + 2 > width ? (int)strlen(*word) + 2 : width;
@@ -65,7 +66,7 @@ static unsigned char complete_text(EditLine *line, const char *text) {
     return CC_REFRESH;
 }
 
-static unsigned char complete(EditLine *line, int key) {
+static unsigned char complete(EditLine *line, wint_t key) {
     (void)key;
     const LineInfo *info = el_line(line);
     char *text = strndup(info->buffer, (size_t)(info->cursor - info->buffer));
@@ -75,7 +76,7 @@ static unsigned char complete(EditLine *line, int key) {
 }
 
 // Ctrl-C is a key while a line is edited, since a signal that came between two reads would go unnoticed.
-static unsigned char interrupt(EditLine *line, int key) {
+static unsigned char interrupt(EditLine *line, wint_t key) {
     (void)key;
     editor_of(line)->is_interrupted = true;
     return CC_EOF;
@@ -111,10 +112,11 @@ void editor_open(Editor *editor, downframe_session *session) {
     el_set(editor->line, EL_EDITOR, "emacs");
     el_set(editor->line, EL_SIGNAL, 1);
     el_set(editor->line, EL_HIST, history, editor->history);
-    el_set(editor->line, EL_ADDFN, "downframe-complete", "Complete a name", complete);
+    // The narrow form of EL_ADDFN leaks its copies of the names.
+    el_wset(editor->line, EL_ADDFN, L"downframe-complete", L"Complete a name", complete);
     el_set(editor->line, EL_BIND, "^I", "downframe-complete", NULL);
     el_set(editor->line, EL_BIND, "^R", "em-inc-search-prev", NULL);
-    el_set(editor->line, EL_ADDFN, "downframe-interrupt", "Drop the entry", interrupt);
+    el_wset(editor->line, EL_ADDFN, L"downframe-interrupt", L"Drop the entry", interrupt);
     el_set(editor->line, EL_BIND, "^C", "downframe-interrupt", NULL);
     el_set(editor->line, EL_SETTY, "-d", "intr=", NULL);
     el_source(editor->line, NULL);

@@ -30,8 +30,8 @@ quietly cmake -S consumer -B consumer/build -G Ninja '-DCMAKE_C_FLAGS=-O0 -g1 -f
     "-DDOWNFRAME_DUCKDB_CACHE=$root/.cache/duckdb"
 quietly cmake --build consumer/build --parallel "$(nproc)" --target embed threads
 
-# DuckDB and ICU are not instrumented, so their own atomic operations cannot be seen.
-printf 'called_from_lib:%s\n' libduckdb.so libicuuc.so libicui18n.so >suppressions
+# DuckDB, ICU and the C++ library that they use are not instrumented, so their own atomic operations cannot be seen.
+printf 'called_from_lib:%s\n' libduckdb.so libstdc++.so libicuuc.so libicui18n.so >suppressions
 export TSAN_OPTIONS="halt_on_error=1 suppressions=$folder/suppressions"
 # The sanitizer needs the addresses that wide randomisation takes.
 runs_pipeline setarch -R consumer/build/embed "$DB_URL"
