@@ -86,6 +86,21 @@ static long ask(duckdb_connection connection, const char *sql) {
     return answer;
 }
 
+// A connection keeps its database alive.
+static duckdb_connection open_loans(void) {
+    duckdb_database database = NULL;
+    duckdb_connection connection = NULL;
+    require(duckdb_open(NULL, &database) == DuckDBSuccess &&
+                duckdb_connect(database, &connection) == DuckDBSuccess,
+            "DuckDB opens", 0);
+    ask(connection,
+        "SET threads = 1; CREATE TABLE accepted AS SELECT i AS id, chr(65 + (i % 4)::int) AS grade, "
+        "(i * 37 % 100)::float8 AS annual_inc, 'Fully Paid' AS loan_status, NULL::text AS hardship "
+        "FROM range(100) numbers(i)");
+    duckdb_close(&database);
+    return connection;
+}
+
 static void ignore_log(void *user, downframe_log_level level, const char *text, size_t length) {
     (void)user;
     (void)level;
@@ -119,7 +134,16 @@ static downframe_status pass_frame(downframe_session *session) {
     return status ? status : downframe_finish(session);
 }
 
-static void run_often(duckdb_connection connection, long count) {
+// DuckDB keeps some memory for as long as a database is open, which would hide growth in the library.
+// own.
+static downframe_status run_pipeline_afresh(downframe_session *session) {
+    duckdb_connection connection = open_loans();
+    downframe_status status = run_pipeline(session, connection);
+    duckdb_disconnect(&connection);
+    return status;
+}
+
+static void run_often(long count) {
     downframe_session *session = NULL;
     size_t warm_bytes = 0;
     long descriptors = open_descriptors();
@@ -128,7 +152,7 @@ static void run_often(duckdb_connection connection, long count) {
         if (round == count / 2)
             warm_bytes = mallinfo2().uordblks;
         if (round % RUNS_PER_PIPELINE == 0)
-            require(run_pipeline(session, connection) == DOWNFRAME_OK, "the pipeline runs", round);
+            require(run_pipeline_afresh(session) == DOWNFRAME_OK, "the pipeline runs", round);
         else if (round % 2)
             require(pass_frame(session) == DOWNFRAME_OK, "the frame passes", round);
         else
@@ -166,7 +190,8 @@ static bool run_short_of_memory(duckdb_connection connection, long expected_rows
     return was_reached;
 }
 
-static void fail_allocations(duckdb_connection connection, long stride) {
+static void fail_allocations(long stride) {
+    duckdb_connection connection = open_loans();
     downframe_session *session = NULL;
     require(open_session(&session) == DOWNFRAME_OK && run_pipeline(session, connection) == DOWNFRAME_OK,
             "the pipeline runs", 0);
@@ -174,6 +199,7 @@ static void fail_allocations(duckdb_connection connection, long stride) {
     long rows = ask(connection, "SELECT count(*) FROM golden");
     for (doomed = 1; run_short_of_memory(connection, rows);)
         doomed += stride;
+    duckdb_disconnect(&connection);
     require(doomed > 100, "the library's allocations come here", doomed);
     printf("failed %ld of %ld allocations\n", doomed / stride - (stride == 1), (long)attempts);
 }
@@ -183,17 +209,6 @@ int main(int count, char **words) {
     require(number > 0, "the arguments are `runs COUNT` or `allocations STRIDE`", 0);
     json_set_alloc_funcs(__wrap_malloc, __wrap_free);
     setenv("DB_URL", "duckdb://", true);
-    duckdb_database database = NULL;
-    duckdb_connection connection = NULL;
-    require(duckdb_open(NULL, &database) == DuckDBSuccess &&
-                duckdb_connect(database, &connection) == DuckDBSuccess,
-            "DuckDB opens", 0);
-    ask(connection,
-        "SET threads = 1; CREATE TABLE accepted AS SELECT i AS id, chr(65 + (i % 4)::int) AS grade, "
-        "(i * 37 % 100)::float8 AS annual_inc, 'Fully Paid' AS loan_status, NULL::text AS hardship "
-        "FROM range(100) numbers(i)");
-    (strcmp(words[1], "runs") == 0 ? run_often : fail_allocations)(connection, number);
-    duckdb_disconnect(&connection);
-    duckdb_close(&database);
+    (strcmp(words[1], "runs") == 0 ? run_often : fail_allocations)(number);
     return EXIT_SUCCESS;
 }
