@@ -17,7 +17,7 @@ case ${1:-} in
     engines=duckdb,postgres,local,sqlite/4,mariadb/4,postgres-odbc/8,ansi/8
     unoptimised_engines=duckdb,postgres,local
     servers+=(mysql) engines+=,mysql/6
-    servers+=(bigquery) engines+=,bigquery/6
+    servers+=(bigquery) engines+=,bigquery/8
     ;;
 *) fail "usage: ./dev test [--all]" ;;
 esac
@@ -93,7 +93,7 @@ run_warehouse_tests() {
     node_packages tests/bigquery
     run_once node --test tests/bigquery/*.test.js
     sqlglot=$(conda_environment sqlglot python=3.13 sqlglot=28)
-    run_once "$sqlglot/bin/python" tests/snowflake/check.py build/downframe 8
+    run_once "$sqlglot/bin/python" tests/snowflake/check.py build/downframe 12
 }
 
 # compare_executors URL...: every op and fold, on engines too slow for each run. An empty URL is skipped.

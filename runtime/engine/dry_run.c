@@ -154,13 +154,8 @@ static bool add_stand_in(Database *database, const Source *source, size_t number
         return refuse(engine->context,
                       "querying \"%.*s\" without writing it, since SQL alone cannot compute it",
                       STR_ARGS(source->table.name));
-    text_printf(definitions, "downframe_written_%zu(", number);
-    for (size_t i = 0; i < source->fields.count; i++) {
-        text_add(definitions, i ? ", " : "");
-        sql_add_name(definitions, database->dialect, source->fields.items[i].name);
-    }
-    text_printf(definitions, ") AS (\n%.*s\n),\n",
-                STR_ARGS(sql_select(database_target(database, arena), placement.root)));
+    Str rows = sql_select_stored(database_target(database, arena), source->fields, placement.root);
+    text_printf(definitions, "downframe_written_%zu AS (\n%.*s\n),\n", number, STR_ARGS(rows));
     text_add(names, names->length ? ",\n" : "");
     sql_add_name(names, database->dialect, source->table.name);
     text_printf(names, " AS (SELECT * FROM downframe_written_%zu)", number);

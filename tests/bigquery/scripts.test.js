@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { after, beforeEach, test } from 'node:test';
 import { Harness, PRELUDE, ROOT } from './harness.js';
 import { PROJECT } from './server.js';
+import { split } from './syntax.js';
 
 const harness = await Harness.start();
 after(() => harness.stop());
@@ -125,6 +126,18 @@ downframe.upsert(pd.DataFrame({"id": [3, 4], "x": [9.0, 8.0]}), "sales", con, ke
 print(pd.read_sql("sales", con).sort_values("id").x.tolist())`);
   assert.equal(out, '[1.5, 4.0, 9.0, 8.0]\n');
   assert.equal(harness.queries.filter((sql) => /^(MERGE|UPDATE|INSERT|DELETE)/.test(sql)).length, 1);
+});
+
+test('compile reads a table that it only pretends to write', async () => {
+  await harness.sql(SALES);
+  const source = `${PRELUDE}pd.read_sql("sales", con)[["k"]].to_sql("keys", con, index=False)
+pd.get_dummies(pd.read_sql("SELECT k FROM keys", con)).to_sql("wide", con, index=False)
+pd.read_sql("keys", con).head(1).to_sql("first", con, index=False)`;
+  const { out } = await harness.run(source, { command: 'compile' });
+  assert.equal(harness.tables.size, 1);
+  await harness.sql(...split(out, ';').filter((sql) => sql));
+  const widths = [...harness.tables].map(([name, { rows }]) => `${name} ${rows.length}x${rows[0].length}`);
+  assert.deepEqual(widths, ['sales 3x3', 'keys 3x1', 'wide 3x2', 'first 1x1']);
 });
 
 test('costs are shown and limited', async () => {

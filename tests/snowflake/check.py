@@ -110,7 +110,9 @@ def main() -> None:
         execute(Path(path), (HERE.parent / "tables.sql").read_text())
         verdicts = Counter(pool.map(partial(check, Path(path) / "cases.db"), cases))
     failures = [verdict for verdict in verdicts if verdict.startswith("FAIL")]
-    print(*failures, *(f"{count} {verdict}" for verdict, count in verdicts.items() if verdict not in failures), sep="\n")
+    print(
+        *failures, *(f"{count} {verdict}" for verdict, count in verdicts.items() if verdict not in failures), sep="\n"
+    )
     sys.exit(bool(failures) or PIPELINE not in dict(cases))
 
 

@@ -126,7 +126,7 @@ static bool fail_out_of_touch(BigQuery *self, const Job *job, Str sql) {
 static bool run_job(BigQuery *self, const Request *request, Job *job, Arena *arena) {
     for (int attempt = 1;; attempt++) {
         if (!insert_query(self, job, request->sql, false, arena))
-            return self->login.renew_at && fail_out_of_touch(self, job, request->sql);
+            return fail_out_of_touch(self, job, request->sql);
         if (self->http.status != 409 && !api_check(self, request->from_script, arena))
             return false;
         if (!job_await(self, job, arena))
