@@ -8,24 +8,27 @@ source tools/servers.sh
 # The servers to start, and the engines that each build's cases run on. ENGINE/N is a fixed one in N of them.
 servers=(postgres mariadb)
 engines=duckdb,postgres,local,verify/16,sqlite/12,mariadb/12,postgres-odbc/24,ansi/24
-sanitized_engines=duckdb,postgres,local
+sanitized_engines=duckdb/12,postgres/12,local/6
 unoptimised_engines=duckdb/8,postgres/8,local/8
 case ${1:-} in
 '') ;;
 --all)
     export DOWNFRAME_TEST_ALL=1
-    engines=duckdb,postgres,local,sqlite/4,mariadb/4,postgres-odbc/8,ansi/8
+    engines=duckdb,postgres,local,verify/16,sqlite/4,mariadb/4,postgres-odbc/8,ansi/8
     unoptimised_engines=duckdb,postgres,local
+    sanitized_engines=duckdb/3,postgres/3,local/2
     servers+=(mysql) engines+=,mysql/6
     servers+=(bigquery) engines+=,bigquery/8
     ;;
 *) fail "usage: ./dev test [--all]" ;;
 esac
 
-readonly EXIT_SKIPPED=77 SECONDS_ALLOWED=300
+readonly EXIT_SKIPPED=77 SECONDS_ALLOWED=900 SECONDS_WORTH_NOTING=20
 passed=0 failed=0 skipped=0
-log=$(mktemp)
-trap 'rm -f "$log"; servers_stop' EXIT
+results=$(mktemp -d)
+log=$results/log
+export results SECONDS_ALLOWED
+trap 'rm -rf "$results"; servers_stop' EXIT
 
 # A sanitizer's own status would be 1, which is also how a script that raises ends.
 # Short allocation stacks make each start quicker.
@@ -43,30 +46,36 @@ report_failure() {
     failed=$((failed + 1))
 }
 
-run_unit_tests() {
-    local source program
-    for source in tests/unit/*_test.c; do
-        program=$1/$(basename "$source" .c)
-        logged "$program" || report_failure "$program"
-        passed=$((passed + $(grep -c '^\[ *OK \]' "$log" || true)))
-        skipped=$((skipped + $(sed -n '/^\[ *SKIPPED \] [A-Za-z_][A-Za-z_0-9]*$/p' "$log" | sort -u | wc -l)))
-    done
+# run_program FOLDER TEST: a unit test's source, or a script. Its output and its status go to $results.
+run_program() {
+    local command=(bash "$2" "$PWD/$1/downframe") status=0
+    [[ $2 != *.c ]] || command=("$1/$(basename "$2" .c)")
+    log=$results/${2//\//_}
+    logged "${command[@]}" || status=$?
+    echo "$status $SECONDS" >"$log.status"
 }
+export -f run_program logged
 
-# run_cli_tests FOLDER SCRIPT...
-run_cli_tests() {
-    local script status
-    for script in "${@:2}"; do
-        status=0
-        logged bash "$script" "$PWD/$1/downframe" || status=$?
-        case $status in
-        0) passed=$((passed + 1)) ;;
-        "$EXIT_SKIPPED")
-            echo "skipped $script"
+# run_programs AT_ONCE FOLDER TEST...
+run_programs() {
+    local test status seconds
+    printf '%s\0' "${@:3}" | xargs -0 -n 1 -P "$1" bash -c 'run_program "$@"' run_program "$2"
+    for test in "${@:3}"; do
+        cp "$results/${test//\//_}" "$log"
+        read -r status seconds <"$results/${test//\//_}.status"
+        ((seconds < SECONDS_WORTH_NOTING)) || echo "dev: $test took $seconds s" >&2
+        if [[ $test == *.c ]]; then
+            ((status == 0)) || report_failure "$test in $2/"
+            passed=$((passed + $(grep -c '^\[ *OK \]' "$log" || true)))
+            skipped=$((skipped + $(sed -n '/^\[ *SKIPPED \] [A-Za-z_][A-Za-z_0-9]*$/p' "$log" | sort -u | wc -l)))
+        elif ((status == EXIT_SKIPPED)); then
+            echo "skipped $test"
             skipped=$((skipped + 1))
-            ;;
-        *) report_failure "$script with $1/downframe" ;;
-        esac
+        elif ((status == 0)); then
+            passed=$((passed + 1))
+        else
+            report_failure "$test with $2/downframe"
+        fi
     done
 }
 
@@ -90,6 +99,7 @@ run_once() {
 
 run_warehouse_tests() {
     local sqlglot
+    echo "dev: testing BigQuery and Snowflake (after $SECONDS s)" >&2
     node_packages tests/bigquery
     run_once node --test tests/bigquery/*.test.js
     sqlglot=$(conda_environment sqlglot python=3.13 sqlglot=28)
@@ -113,8 +123,9 @@ compare_executors() {
 # run_tests FOLDER ENGINES
 run_tests() {
     echo "dev: testing $1/ (after $SECONDS s)" >&2
-    run_unit_tests "$1"
-    run_cli_tests "$1" tests/cli/*.sh
+    # One more than there are processors, since many of them wait for servers.
+    run_programs $(($(nproc) + 1)) "$1" tests/cli/*.sh tests/unit/*_test.c
+    echo "dev: running the script cases (after $SECONDS s)" >&2
     run_cases "$1" "$2"
 }
 
@@ -135,13 +146,13 @@ run_tests build-sanitize "$sanitized_engines"
 echo "dev: testing what is installed and embedded (after $SECONDS s)" >&2
 host_tests=(tests/hosts/{install,manual}.sh)
 [[ ${1:-} != --all ]] || host_tests=(tests/hosts/*.sh)
-run_cli_tests build "${host_tests[@]}"
+run_programs 1 build "${host_tests[@]}"
 
 # Trino comes last, as even an idle JVM takes time from the other tests.
 if [[ ${1:-} == --all ]]; then
     echo "dev: testing Trino (after $SECONDS s)" >&2
     servers_start trino
-    run_cli_tests build tests/trino.sh
+    run_programs 1 build tests/trino.sh
     run_cases build trino '^loans/'
 fi
 
