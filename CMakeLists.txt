@@ -35,7 +35,6 @@ pkg_check_modules(BASE_LIBS REQUIRED IMPORTED_TARGET jansson libpcre2-8 icu-uc i
 # What all of the project's own code is compiled against and linked with.
 add_library(dependencies INTERFACE)
 target_include_directories(dependencies INTERFACE . runtime/include ${PROJECT_BINARY_DIR})
-target_link_libraries(dependencies INTERFACE PkgConfig::BASE_LIBS Threads::Threads m)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS compiler/*.c dialects/*.c runtime/*.c)
 list(FILTER sources EXCLUDE REGEX "/runtime/cli/")
@@ -47,6 +46,8 @@ if(DOWNFRAME_WITH_DUCKDB)
 else()
   list(FILTER sources EXCLUDE REGEX "/runtime/drivers/duckdb")
 endif()
+# After DuckDB, so that the loader finds its 30,000 symbols in the first library that it tries.
+target_link_libraries(dependencies INTERFACE PkgConfig::BASE_LIBS Threads::Threads m)
 if(DOWNFRAME_WITH_POSTGRES)
   pkg_check_modules(LIBPQ REQUIRED IMPORTED_TARGET libpq)
   target_compile_definitions(dependencies INTERFACE DOWNFRAME_WITH_POSTGRES)

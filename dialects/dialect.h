@@ -97,6 +97,8 @@ enum {
     CAN_HASH_EXISTS = 1 << 6,      // it plans [NOT] EXISTS on equalities as such a join
     CAN_SORT_NAN_LAST = 1 << 7,    // NaN equals itself, and is above every number
     CAN_TELL_TABLE_CASE = 1 << 21, // as CAN_TELL_CASE, of tables and schemas only
+    CAN_COMPARE_DATES = 1 << 8,    // a stored date with another, or with DATE '...'
+    CAN_SEEK = 1 << 9,             // it runs a fenced LATERAL subquery for each row, through an index
 };
 
 // Common SQL that an engine does without. `lacks.h` and `ansi/` supply each by other means.

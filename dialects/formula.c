@@ -231,6 +231,7 @@ static const Sql *translate_call(Translation *translation, const Expr *expr) {
         return sql_decline_call(&call, op_info(expr->op)->name);
     if (rule->rewrite)
         return translate(translation, rule->rewrite(translation->writer->ir, expr->args));
+    dates_compare_bare(&call);
     return rule_apply(rule, &call);
 }
 

@@ -26,3 +26,5 @@ const Sql *sql_decline_call(const Call *call, const char *name);
 // A stored column as its IR type, and a value as a field stores it.
 const Sql *sql_read(Writer *writer, const From *from, Str column, const Field *field);
 const Sql *sql_stored(Writer *writer, const Sql *value, Storage storage);
+// Takes the casts off a comparison's operands, if all are dates.
+void dates_compare_bare(Call *call);

@@ -76,6 +76,10 @@ bool sql_has_semi_joins(const Dialect *dialect) {
     return dialect->capabilities & (CAN_SEMI_JOIN | CAN_HASH_EXISTS);
 }
 
+bool sql_can_seek(const Dialect *dialect) {
+    return dialect->capabilities & CAN_SEEK;
+}
+
 void lower_join(Block *left, Block *right, const Plan *node) {
     Writer *writer = writer_of(left);
     // A test in WHERE would also drop the right rows that a full join adds.
@@ -93,6 +97,7 @@ void lower_join(Block *left, Block *right, const Plan *node) {
     }
     From *from = right->select->from.items[0];
     const char *joiner = joiner_of(writer, node->join, &from->is_test);
+    from->is_sought = node->seeks;
     if (matches.count)
         add_joined(left, from, joiner, sql_all(writer, matches));
     else if (node->join == JOIN_INNER || (node->join == JOIN_LEFT && plan_has_one_row(node->inputs.items[1])))

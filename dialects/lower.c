@@ -352,11 +352,11 @@ static bool only_repeats_cte(const Block *block) {
     return true;
 }
 
-static void share(Block *block) {
+static void share(Block *block, bool is_recomputed) {
     if (!only_repeats_cte(block))
         block_close(block);
     block->select->from.items[0]->cte->sharing =
-        block->is_light ? SHARING_COMPUTE_EACH_TIME : SHARING_COMPUTE_ONCE;
+        block->is_light || is_recomputed ? SHARING_COMPUTE_EACH_TIME : SHARING_COMPUTE_ONCE;
 }
 
 Block lower_into_block(Lowering *lowering, const Plan *root) {
@@ -386,7 +386,7 @@ Block lower_into_block(Lowering *lowering, const Plan *root) {
         if (node->span.file && (node->kind != PLAN_PROJECT || !block->span.file))
             block->span = node->span;
         if (lowered->consumers > 1 && !is_table_scan(node))
-            share(block);
+            share(block, node->is_recomputed);
     }
     return ((Lowered *)map_get(&by_node, root))->block;
 }

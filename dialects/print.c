@@ -153,6 +153,7 @@ static void begin_clause(Printer *printer, const char *keywords, size_t indent) 
 static void print_from(Printer *printer, const From *from) {
     text_add(printer->out, from->joiner ? from->joiner : "FROM");
     text_add(printer->out, from->is_test ? " (SELECT 1 FROM " : " ");
+    text_add(printer->out, from->is_sought ? "LATERAL (SELECT * FROM " : "");
     if (from->call)
         print_sql(printer, from->call);
     else
@@ -165,10 +166,15 @@ static void print_from(Printer *printer, const From *from) {
     if (from->columns.count && !lacks(printer, LACKS_COLUMN_ALIASES))
         print_names(printer, from->columns);
     if (from->on) {
-        text_add(printer->out, from->is_test ? " WHERE " : " ON ");
+        text_add(printer->out, from->is_test || from->is_sought ? " WHERE " : " ON ");
         print_sql(printer, from->on);
     }
     text_add(printer->out, from->is_test ? ")" : "");
+    if (from->is_sought) {
+        text_printf(printer->out, " %s) AS ", printer->dialect->fence);
+        print_name(printer, from->alias);
+        text_add(printer->out, " ON TRUE");
+    }
 }
 
 static void begin_condition(Printer *printer, size_t index, size_t indent) {

@@ -37,6 +37,8 @@ Str sql_given_up(Str text);
 
 // Whether the engine does JOIN_SEMI and JOIN_ANTI by hashing, and not by a search for each row.
 bool sql_has_semi_joins(const Dialect *dialect);
+// Whether its plans may have a join that `seeks`.
+bool sql_can_seek(const Dialect *dialect);
 
 // Where and how statements are written. Those below have no final semicolon, and are empty on failure. A
 // dialect may need several for one job, with semicolons between them.

@@ -64,7 +64,8 @@ typedef struct From {
     Str alias;
     const char *joiner; // "LEFT JOIN"; NULL for the first item
     const Sql *on;
-    bool is_test; // it is a subquery in WHERE, and `joiner` is "EXISTS" or "NOT EXISTS"
+    bool is_sought; // it is a LATERAL subquery, which holds `on`
+    bool is_test;   // it is a subquery in WHERE, and `joiner` is "EXISTS" or "NOT EXISTS"
 } From;
 
 struct Sql {

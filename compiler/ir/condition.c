@@ -1,7 +1,7 @@
 // What follows from a condition's being true.
 #include "compiler/ir/ir.h"
 
-static bool is_missing_as_false(const Expr *expr) {
+bool expr_is_missing_as_false(const Expr *expr) {
     return expr_is_call(expr, OP_COALESCE) && expr->args.count == 2 &&
            expr_is_bool(expr->args.items[1], false);
 }
@@ -16,7 +16,7 @@ Exprs condition_conjuncts(Arena *arena, const Expr *condition) {
         if (map_get(&seen, next))
             continue;
         map_put(arena, &seen, next, next);
-        if (is_missing_as_false(next)) {
+        if (expr_is_missing_as_false(next)) {
             PUSH(arena, pending, next->args.items[0]);
         } else if (expr_is_call(next, OP_AND)) {
             for (size_t i = next->args.count; i-- > 0;)

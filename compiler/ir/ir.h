@@ -329,6 +329,8 @@ bool expr_is_valid_over(Ir *ir, const Expr *expr, const Rel *rel);
 bool exprs_equal(Exprs a, Exprs b);
 bool exprs_contain(Exprs exprs, const Expr *expr);
 bool order_equal(Order a, Order b);
+// Whether `expr` is what `ir_is_true` makes of its first operand.
+bool expr_is_missing_as_false(const Expr *expr);
 // Conditions that are all true in just the rows where `condition` is.
 Exprs condition_conjuncts(Arena *arena, const Expr *condition);
 // Slots that are not missing wherever `condition` is true.

@@ -43,6 +43,8 @@ typedef struct Plan {
     int64_t count;
     JoinKind join;
     bool at_most_one_match; // of a left JOIN made for lookups, which therefore keeps the count of its rows
+    bool seeks;             // advice: for each left row of this JOIN, compute only the right rows that match
+    bool is_recomputed;     // advice: compute this for each consumer, so that each can narrow it
     Exprs keys;             // of an AGGREGATE; of a JOIN, over input 0
     Exprs right_keys; // over input 1; a pair matches when SAME, which is EQUAL if either is never missing
 } Plan;

@@ -13,7 +13,9 @@ typedef struct Edit {
 } Edit;
 
 // Each pass is in the file of its name, and returns whether it changed anything. It is given a numbered plan.
+bool restrict_pass(Edit *edit);
 bool pushdown_pass(Edit *edit);
+bool extremes_pass(Edit *edit);
 bool semijoin_pass(Edit *edit);
 bool leaders_pass(Edit *edit);
 bool prune_pass(Edit *edit);

@@ -40,6 +40,19 @@ static void mark_outputs(Reader *reader, Plan *node) {
     }
 }
 
+// A filter that wants a column to be missing, and also to pass a comparison, keeps nothing.
+static void drop_contradiction(Reader *reader, Plan *filter) {
+    Exprs known = plan_known_slots(reader->edit->scratch, filter);
+    Exprs tests = condition_conjuncts(reader->edit->scratch, filter->condition);
+    for (size_t i = 0; i < tests.count; i++) {
+        if (expr_is_call(tests.items[i], OP_IS_MISSING) &&
+            exprs_contain(known, tests.items[i]->args.items[0])) {
+            filter->condition = ir_bool(reader->edit->ir, false);
+            reader->changed = true;
+        }
+    }
+}
+
 bool guards_pass(Edit *edit) {
     Reader reader = {edit};
     for (size_t id = 0; id < edit->nodes.count; id++) {
@@ -47,6 +60,8 @@ bool guards_pass(Edit *edit) {
         reader.node = node;
         if (node->inputs.count)
             edit_formulas(edit, node, &(Rewrite){edit->ir, edit->scratch, sharpen_slot, &reader});
+        if (node->kind == PLAN_FILTER && !node->condition->may_fail)
+            drop_contradiction(&reader, node);
         if (node->kind == PLAN_FILTER || node->kind == PLAN_JOIN)
             mark_outputs(&reader, node);
     }

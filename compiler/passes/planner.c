@@ -9,8 +9,10 @@ static const struct {
     bool (*run)(Edit *edit);
 } schedule[] = {
     {PASS_MERGE, merge_pass},
+    {PASS_RESTRICT, restrict_pass},
     {PASS_PUSHDOWN, pushdown_pass},
     {PASS_PRUNE, prune_pass},
+    {PASS_EXTREMES, extremes_pass},
     {PASS_SEMIJOIN, semijoin_pass},
     {PASS_LEADERS, leaders_pass},
     {PASS_MERGE, merge_pass},

@@ -4,7 +4,8 @@
 #include <ctype.h>
 
 enum {
-    GROUP_DIGITS = 10
+    GROUP_DIGITS = 10,
+    SHORTEST_OUTLINE = 3, // characters
 };
 
 const Sql *ansi_regex(const Call *call, const Regex *regex, RegexSyntax syntax) {
@@ -40,6 +41,35 @@ const Regex *ansi_regex_capturing(const Call *call) {
     regex = number ? regex : regex_group(arena, regex, 1);
     // Engines disagree on how often a loop goes round when a pass takes nothing.
     return regex && !regex->loops_empty && regex->kinds & KIND_BIT(GROUP) ? regex : NULL;
+}
+
+bool like_is_plain(int32_t rune) {
+    return rune >= ' ' && rune <= '~' && rune != '%' && rune != '_' && rune != '\\';
+}
+
+static bool is_plain_character(const Regex *item) {
+    const RuneRange *range = item->first.items;
+    return item->kind == REGEX_SET && item->first.count == 1 && range->first == range->last &&
+           like_is_plain(range->first);
+}
+
+const Sql *ansi_like_outline(const Call *call, const Regex *regex, bool *is_exact) {
+    Arena *arena = call->writer->arena;
+    Regexes items = regex ? regex_items(arena, regex) : (Regexes){0};
+    Text outline = {arena};
+    size_t characters = 0;
+    bool is_in_word = false;
+    text_add(&outline, "%");
+    for (size_t i = 0; i < items.count; i++) {
+        bool is_plain = is_plain_character(items.items[i]);
+        if (is_plain || is_in_word)
+            text_add_byte(&outline, (char)(is_plain ? items.items[i]->first.items->first : '%'));
+        characters += is_plain;
+        is_in_word = is_plain;
+    }
+    text_add(&outline, is_in_word ? "%" : "");
+    *is_exact = characters == items.count;
+    return characters >= SHORTEST_OUTLINE ? sql_text(call->writer, text_str(&outline)) : NULL;
 }
 
 // RE2 passes over an empty match that touches the match before it. Python and PostgreSQL do not, and Python

@@ -24,6 +24,12 @@ const Regex *ansi_regex_plain(const Call *call);
 // The call's pattern, with the group that its third operand names as its only one.
 const Regex *ansi_regex_capturing(const Call *call);
 
+// A LIKE pattern that each text with a match of `regex` fits, or NULL if it would rule out too little.
+// `*is_exact` says that no other text fits.
+const Sql *ansi_like_outline(const Call *call, const Regex *regex, bool *is_exact);
+// Whether a character stands for itself in a LIKE pattern, on every engine.
+bool like_is_plain(int32_t rune);
+
 typedef struct Substitution {
     const Regex *regex; // with only the groups that `template` uses
     Text template;

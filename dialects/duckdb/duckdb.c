@@ -43,7 +43,15 @@ static void add_literal(Writer *writer, Text *out, Datum value) {
     }
 }
 
+// The optimizer would take `a <> b` for a condition to join two tables on, and pair nearly all their rows.
+static bool tells_columns_apart(const Call *call) {
+    const Expr *test = call->exprs.items[0];
+    return expr_is_call(test, OP_EQUAL) && !test->nullable && test->args.items[0]->varies &&
+           test->args.items[1]->varies;
+}
+
 static const Rule logic[] = {
+    {OP_NOT, "$0 IS NOT TRUE", .when = tells_columns_apart},
     {OP_CASE, .when = is_sum_or_zero, .build = build_sum_or_zero},
     {OP_FAIL, "CAST(error($0) AS BOOLEAN)", .flags = NEEDS_KNOWN},
     {0},
@@ -102,7 +110,7 @@ const Dialect dialect_duckdb = {
             [TYPE_TEXT_LIST] = "VARCHAR[]",
         },
     .storages = {[STORED_INT8] = "TINYINT"},
-    .capabilities = CAN_HINT_SHARING | CAN_HOLD_NUL | CAN_SEMI_JOIN | CAN_SORT_NAN_LAST,
+    .capabilities = CAN_HINT_SHARING | CAN_HOLD_NUL | CAN_SEMI_JOIN | CAN_SORT_NAN_LAST | CAN_COMPARE_DATES,
     .quote = '"',
     .carried_types = carried_types,
     .position_column = "rowid",

@@ -61,7 +61,17 @@ static bool has_no_zero(const Call *call) {
     return call->args.items[0]->type == TYPE_OPAQUE || call->args.items[0]->type == TYPE_NULL;
 }
 
+static bool negates_truth(const Call *call) {
+    return expr_is_missing_as_false(call->exprs.items[0]);
+}
+
+// The planner has statistics for this, and none for a `coalesce`.
+static const Sql *build_is_not_true(const Call *call) {
+    return SQL(call->writer, "$0 IS NOT TRUE", call_translate(call, call->exprs.items[0]->args.items[0]));
+}
+
 static const Rule logic[] = {
+    {OP_NOT, .when = negates_truth, .build = build_is_not_true},
     {OP_CASE, .when = is_sum_or_zero, .build = build_sum_or_zero},
     // A cast that fails quotes its input. `random` keeps the planner from trying it on a constant.
     {OP_FAIL, "CAST('downframe: ' || $0 || left(CAST(random() AS $t), 0) AS BOOLEAN)"},
@@ -119,8 +129,8 @@ const Dialect dialect_postgres = {
     .base = &dialect_ansi,
     .rules =
         {
-            [RULES_OPS] = {logic, postgres_number, postgres_text, postgres_regex, postgres_time,
-                           postgres_list},
+            [RULES_OPS] = {logic, postgres_elapsed, postgres_number, postgres_text, postgres_regex,
+                           postgres_time, postgres_list},
             [RULES_FOLDS] = {postgres_folds},
             [RULES_IDIOMS] = {idioms},
             [RULES_READS] = {reads},
@@ -137,7 +147,8 @@ const Dialect dialect_postgres = {
             [TYPE_TEXT_LIST] = "TEXT[]",
         },
     .spellings = spellings,
-    .capabilities = CAN_HINT_SHARING | CAN_TELL_CASE | CAN_FILTER_FAST | CAN_HASH_EXISTS | CAN_SORT_NAN_LAST,
+    .capabilities = CAN_HINT_SHARING | CAN_TELL_CASE | CAN_FILTER_FAST | CAN_HASH_EXISTS | CAN_SORT_NAN_LAST |
+                    CAN_COMPARE_DATES | CAN_SEEK,
     .quote = '"',
     .longest_name = 63,
     .most_columns = 1600,

@@ -7,6 +7,7 @@ extern const Rule postgres_number[];
 extern const Rule postgres_text[];
 extern const Rule postgres_regex[];
 extern const Rule postgres_time[];
+extern const Rule postgres_elapsed[];
 extern const Rule postgres_list[];
 extern const Rule postgres_folds[];
 

@@ -13,9 +13,15 @@ static const Regex *unless_empty(const Regex *regex) {
     return regex && !regex->may_be_empty ? regex : NULL;
 }
 
+// LIKE is several times faster, so it goes first.
 static const Sql *build_search(const Call *call) {
-    return SQL(call->writer, "$0 ~ $1", call->args.items[0],
-               ansi_regex(call, ansi_regex_plain(call), SYNTAX_ARE));
+    const Regex *regex = ansi_regex_plain(call);
+    bool is_exact;
+    const Sql *outline = ansi_like_outline(call, regex, &is_exact);
+    const char *pattern = is_exact ? "$0 LIKE $2" : "$0 LIKE $2 AND $0 ~ $1";
+    const Sql *printed = ansi_regex(call, regex, SYNTAX_ARE);
+    return outline ? SQL(call->writer, pattern, call->args.items[0], printed, outline)
+                   : SQL(call->writer, "$0 ~ $1", call->args.items[0], printed);
 }
 
 static const Sql *build_extract(const Call *call) {

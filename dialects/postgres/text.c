@@ -51,7 +51,19 @@ static const Sql *build_translate(const Call *call) {
                               CHARACTERS, "coalesce((ARRAY[$3])[strpos($2, \"#\")], \"#\")") " ELSE $0 END");
 }
 
+static bool seeks_plain_text(const Call *call) {
+    const Datum *sought = call_constant(call, 1);
+    for (size_t i = 0; sought && i < sought->text.length; i++) {
+        if (!like_is_plain(sought->text.bytes[i]))
+            return false;
+    }
+    return sought;
+}
+
 const Rule postgres_text[] = {
+    // The planner has statistics for LIKE.
+    {OP_STARTS_WITH, "$0 LIKE $1 || '%'", .when = seeks_plain_text},
+    {OP_ENDS_WITH, "$0 LIKE '%' || $1", .when = seeks_plain_text},
     {OP_TO_TEXT, FLOAT_REPR, TYPE_FLOAT},
     {OP_TO_TEXT, "replace(to_char($0, 'YYYY-MM-DD HH24:MI:SS.US'), '.000000', '')", TYPE_TIMESTAMP},
     {OP_UPPER, UPPER("$0") " COLLATE \"default\""},

@@ -39,12 +39,19 @@ typedef struct Watch {
     void *user;
 } Watch;
 
+// What an engine expects of a query that it does not run.
+typedef struct Estimate {
+    Str words;   // may be empty
+    double cost; // in the engine's own unit; 0 if it gives none
+} Estimate;
+
 typedef struct Request {
     Str sql;
-    bool from_script; // so an overflow is the database's DataError, and not pandas' OverflowError
-    bool serial;      // rows must be read in the same order every time
-    bool provisional; // with `has_savepoints`, `recover` undoes it until a statement that is not succeeds
-    bool describing;  // lets the driver keep notes of its own in each field's `native_type`
+    bool from_script;   // so an overflow is the database's DataError, and not pandas' OverflowError
+    bool serial;        // rows must be read in the same order every time
+    bool joins_blindly; // it joins many rows that the engine has no statistics of
+    bool provisional;   // with `has_savepoints`, `recover` undoes it until a statement that is not succeeds
+    bool describing;    // lets the driver keep notes of its own in each field's `native_type`
     // The types of the leading columns to read. If NULL, all are read and `reply.fields` describes them.
     const Type *types;
     size_t width;
@@ -115,8 +122,8 @@ struct Driver {
     bool (*describe_query)(Connection *connection, Str sql, Arena *arena, Fields *fields);
     // Sets a table's `estimated_rows`, and fills its `profile`, without reading its rows. May be NULL.
     bool (*profile)(Connection *connection, Source *source, Arena *arena);
-    // What the engine expects of a query that it does not run, in a few words or none. May be NULL.
-    bool (*estimate)(Connection *connection, Str sql, Arena *arena, Str *estimate);
+    // May be NULL.
+    bool (*estimate)(Connection *connection, Str sql, Arena *arena, Estimate *estimate);
     bool (*list_tables)(Connection *connection, Str schema, bool views, Arena *arena, TableNames *names);
     // Keeps others from replacing the source's tables until the transaction ends. Sets `*replaced` to the
     // name of one that the snapshot is already too old to read, or to NULL. With no source, only looks at the

@@ -175,17 +175,10 @@ static duckdb_state configure(const Duck *self, duckdb_config config) {
     return state;
 }
 
-// In DuckDB 1.5 this optimizer gives wrong rows when a row number is both filtered on and read.
+// In DuckDB 1.5 this optimizer gives wrong rows when a row number is both filtered on and read. 1.4 lacks it.
 static bool disable_faulty_optimizer(Duck *self) {
-    Arena *scratch = arena_open_child(&self->base.context->arena);
-    Table found;
-    bool ok =
-        connection_query(&self->base,
-                         STR("SELECT name FROM duckdb_optimizers() WHERE name = 'top_n_window_elimination'"),
-                         scratch, &found) &&
-        (found.length == 0 || command(self, "SET disabled_optimizers = 'top_n_window_elimination'"));
-    arena_close_child(scratch);
-    return ok;
+    return str_starts_with(str_of(duckdb_library_version()), STR("v1.4.")) ||
+           command(self, "SET disabled_optimizers = 'top_n_window_elimination'");
 }
 
 static bool connect_anew(Duck *self, bool create) {
@@ -369,7 +362,8 @@ static bool duck_describe_query(Connection *connection, Str sql, Arena *arena, F
     return ok;
 }
 
-// Selects `name` and `is_view` for what is in a schema, which may also name an attached database.
+// Selects `name`, `is_view` and `temporary` for what is in a schema, which may also name an attached
+// database.
 static const char *select_tables(Arena *arena, Str schema) {
     const char *where =
         "database_name = 'temp' OR database_name = current_database() AND schema_name = current_schema()";
@@ -380,7 +374,7 @@ static const char *select_tables(Arena *arena, Str schema) {
             " lower(CASE WHEN schema_name = 'main' THEN database_name END))",
             quote_text(arena, schema));
     return arena_printf(arena,
-                        "SELECT name, is_view FROM (\n"
+                        "SELECT name, is_view, temporary FROM (\n"
                         "  SELECT database_name, schema_name, temporary, table_name AS name, false AS "
                         "is_view FROM duckdb_tables()\n"
                         "  UNION ALL SELECT database_name, schema_name, temporary, view_name, true FROM "
@@ -394,14 +388,14 @@ static bool duck_describe_table(Connection *connection, TableName name, Arena *a
     *description = (Description){0};
     if (name.name.length == 0 || memchr(name.name.bytes, 0, name.name.length))
         return true;
-    const char *sql = arena_printf(arena, "%s AND lower(name) = lower(%s) ORDER BY temporary DESC",
-                                   select_tables(arena, name.schema), quote_text(arena, name.name));
     Table rows;
-    if (!connection_query(connection, str_of(sql), arena, &rows))
+    if (!connection_query(connection, str_of(select_tables(arena, name.schema)), arena, &rows))
         return false;
-    for (size_t row = 0; row < rows.length && !description->exists; row++) {
-        description->exists =
-            sql_same_name(connection->dialect, column_text(&rows.columns[0], row), name.name);
+    for (size_t row = 0; row < rows.length; row++) {
+        bool is_hidden = description->exists && !rows.columns[2].booleans[row];
+        if (is_hidden || !sql_same_name(connection->dialect, column_text(&rows.columns[0], row), name.name))
+            continue;
+        description->exists = true;
         description->entangled = rows.columns[1].booleans[row];
     }
     if (!description->exists)

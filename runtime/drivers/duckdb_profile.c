@@ -73,7 +73,7 @@ bool duck_profile(Connection *connection, Source *source, Arena *arena) {
 }
 
 // Each operator may expect a count of rows. The largest tells how much work there is.
-bool duck_estimate(Connection *connection, Str sql, Arena *arena, Str *estimate) {
+bool duck_estimate(Connection *connection, Str sql, Arena *arena, Estimate *estimate) {
     static const char label[] = "\"Estimated Cardinality\": \"";
     Table rows;
     if (!connection_query(connection,
@@ -86,7 +86,7 @@ bool duck_estimate(Connection *connection, Str sql, Arena *arena, Str *estimate)
     for (const char *at = strstr(plan, label); at; at = strstr(at + 1, label))
         most = fmax(most, strtod(at + strlen(label), NULL));
     if (most >= 0)
-        *estimate = str_of(arena_printf(arena, "%.0f rows in its largest step", most));
+        estimate->words = str_of(arena_printf(arena, "%.0f rows in its largest step", most));
     return true;
 }
 

@@ -300,11 +300,16 @@ static bool send_request(Postgres *self, const Request *request, bool copies, Ar
     Text sql = {scratch};
     if (request->serial)
         text_add(&sql, "SET LOCAL max_parallel_workers_per_gather = 0;\n");
+    // It takes such rows for very few, and would loop over one side of a join for each row of the other.
+    if (request->joins_blindly)
+        text_add(&sql, "SET LOCAL enable_nestloop = off;\n");
     text_add(&sql, copies ? "COPY (" : "");
     text_add_str(&sql, request->sql);
     text_add(&sql, copies ? "\n) TO STDOUT (FORMAT binary)" : "");
     if (request->serial)
         text_add(&sql, "\n; SET LOCAL max_parallel_workers_per_gather TO DEFAULT");
+    if (request->joins_blindly)
+        text_add(&sql, "\n; SET LOCAL enable_nestloop TO DEFAULT");
     if (self->base.in_transaction && !request->provisional)
         text_add(&sql, "\n; RELEASE downframe; SAVEPOINT downframe");
     return (PQsendQuery(self->link, text_str(&sql).bytes) && PQsetSingleRowMode(self->link)) ||

@@ -1,6 +1,9 @@
 // Reads what ANALYZE last found in a table. These are estimates, so they promise nothing.
 #include "runtime/drivers/profile.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum {
     COLUMN_ROWS,
     COLUMN_NAME,
@@ -40,14 +43,17 @@ bool postgres_profile(Connection *connection, Source *source, Arena *arena) {
 }
 
 // The first line is of the whole plan: "HashAggregate  (cost=35.50..37.50 rows=200 width=12)".
-bool postgres_estimate(Connection *connection, Str sql, Arena *arena, Str *estimate) {
+bool postgres_estimate(Connection *connection, Str sql, Arena *arena, Estimate *estimate) {
     Table rows;
     if (!connection_query(connection, str_of(arena_printf(arena, "EXPLAIN %.*s", STR_ARGS(sql))), arena,
                           &rows))
         return false;
     Str line = rows.length ? column_text(&rows.columns[0], 0) : STR("");
     ptrdiff_t start = str_find(line, STR("(cost="), 0);
-    if (start >= 0)
-        *estimate = str_slice(line, (size_t)start + 1, line.length - 1);
+    if (start < 0)
+        return true;
+    estimate->words = str_slice(line, (size_t)start + 1, line.length - 1);
+    const char *total = strstr(str_copy(arena, estimate->words).bytes, "..");
+    estimate->cost = total ? strtod(total + 2, NULL) : 0;
     return true;
 }

@@ -5,5 +5,5 @@
 
 bool duck_profile(Connection *connection, Source *source, Arena *arena);
 bool postgres_profile(Connection *connection, Source *source, Arena *arena);
-bool duck_estimate(Connection *connection, Str sql, Arena *arena, Str *estimate);
-bool postgres_estimate(Connection *connection, Str sql, Arena *arena, Str *estimate);
+bool duck_estimate(Connection *connection, Str sql, Arena *arena, Estimate *estimate);
+bool postgres_estimate(Connection *connection, Str sql, Arena *arena, Estimate *estimate);

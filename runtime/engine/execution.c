@@ -1,6 +1,7 @@
 // Runs a plan's parts as SQL, and supplies their rows to the local executor.
 #include "runtime/engine/execution.h"
 
+#include "runtime/engine/seek.h"
 #include "runtime/engine/shipping.h"
 #include "runtime/engine/tuning.h"
 #include "runtime/engine/upload.h"
@@ -34,7 +35,8 @@ bool execution_plan(Placement *placement, Engine *engine, Arena *arena, const Qu
             sources.items[i]->order == ORDER_BY_ALL_COLUMNS && !source_tracked(sources.items[i])->warned;
     if (may_warn)
         ir_walk_query(&(Walk){arena, enter_unanswered, warn_if_unordered, .user = engine}, query);
-    return placement_plan(placement, engine, arena, query, &engine->answers, only_scans);
+    return placement_plan(placement, engine, arena, query, &engine->answers, only_scans) &&
+           seek_where_cheaper(placement);
 }
 
 static bool is_worth_uploading(const Plan *node) {
@@ -109,11 +111,28 @@ bool execution_is_serial(Arena *arena, const Plan *root) {
     return false;
 }
 
+bool execution_joins_blindly(Arena *arena, const Plan *root) {
+    Plans nodes = plan_nodes(arena, root);
+    bool is_large = false;
+    bool shares = false;
+    bool joins = false;
+    for (size_t i = 0; i < nodes.count; i++) {
+        const Plan *node = nodes.items[i];
+        if (node->seeks)
+            return false;
+        is_large |= node->kind == PLAN_SCAN && source_is_large(node->source);
+        shares |= is_large && node->consumers > 1 && !node->is_recomputed && !plan_filtered_scan(node);
+        joins |= shares && node->right_keys.count;
+    }
+    return joins;
+}
+
 static Request request_for(Placement *placement, const Database *database, const Plan *node) {
     Arena *arena = placement->arena;
     return (Request){
         .sql = sql_select(database_target(database, arena), node),
         .serial = execution_is_serial(arena, node),
+        .joins_blindly = execution_joins_blindly(arena, node),
         .types = output_types(arena, node),
         .width = node->outputs.count,
         .arena = arena,

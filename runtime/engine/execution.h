@@ -16,6 +16,8 @@ bool execution_prepare(Placement *placement);
 bool execution_scan_upload(Placement *placement, Plan *node, const Source *source);
 // Drops the uploads.
 bool execution_finish(Placement *placement, bool provisional);
+// Whether the node's SQL joins rows of a large table that it has first set aside for several readers.
+bool execution_joins_blindly(Arena *arena, const Plan *root);
 // Whether the node's SQL must not run in parallel.
 bool execution_is_serial(Arena *arena, const Plan *root);
 

@@ -111,13 +111,14 @@ static void explain_plan(Engine *engine, Arena *arena, const char *heading, cons
 
 static bool explain_estimate(Database *database, Arena *arena, const Plan *root) {
     Str sql = sql_select(database_target(database, arena), root);
-    Str estimate = {0};
+    Estimate estimate = {0};
     if (!database->driver->estimate || !database->connection || !sql.length)
         return true;
     if (!database->driver->estimate(database->connection, sql, arena, &estimate))
         return database_recover(database);
-    if (estimate.length)
-        explain_block(database->engine, arena_printf(arena, "estimate of %s", database->name), estimate);
+    if (estimate.words.length)
+        explain_block(database->engine, arena_printf(arena, "estimate of %s", database->name),
+                      estimate.words);
     return true;
 }
 

@@ -35,21 +35,42 @@ static const Expr *doubted_field(const Plan *node, const Expr *value) {
     return profile && !profile[field->index].has_missing ? field : NULL;
 }
 
+static void doubt(Arena *arena, Exprs *fields, const Expr *field) {
+    if (field && field->nullable && !exprs_contain(*fields, field))
+        PUSH(arena, *fields, field);
+}
+
 // For each pair of keys that may both be missing, the one in the smaller table.
-static Exprs doubted_keys(Arena *arena, const Plan *root) {
+static void doubt_keys(Arena *arena, Exprs *fields, const Plan *join) {
+    for (size_t k = 0; k < join->right_keys.count; k++) {
+        if (!join->keys.items[k]->nullable || !join->right_keys.items[k]->nullable)
+            continue;
+        const Expr *field = doubted_field(join, join->keys.items[k]);
+        const Expr *other = doubted_field(join, join->right_keys.items[k]);
+        if (!field || (other && other->rel->source->estimated_rows <= field->rel->source->estimated_rows))
+            field = other;
+        doubt(arena, fields, field);
+    }
+}
+
+// Where a filter wants a value to be missing, its join has nothing to do unless one is.
+static void doubt_filter(Arena *arena, Exprs *fields, const Plan *filter) {
+    Exprs tests = condition_conjuncts(arena, filter->condition);
+    for (size_t i = 0; i < tests.count; i++) {
+        if (expr_is_call(tests.items[i], OP_IS_MISSING))
+            doubt(arena, fields, doubted_field(filter, tests.items[i]->args.items[0]));
+    }
+}
+
+static Exprs doubted_in_joins(Arena *arena, const Plan *root) {
     Plans nodes = plan_nodes(arena, root);
     Exprs fields = {0};
     for (size_t i = 0; i < nodes.count; i++) {
-        const Plan *node = nodes.items[i];
-        for (size_t k = 0; k < node->right_keys.count; k++) {
-            if (!node->keys.items[k]->nullable || !node->right_keys.items[k]->nullable)
-                continue;
-            const Expr *field = doubted_field(node, node->keys.items[k]);
-            const Expr *other = doubted_field(node, node->right_keys.items[k]);
-            if (!field || (other && other->rel->source->estimated_rows <= field->rel->source->estimated_rows))
-                field = other;
-            if (field && field->nullable && !exprs_contain(fields, field))
-                PUSH(arena, fields, field);
+        const Plan *join = nodes.items[i];
+        doubt_keys(arena, &fields, join);
+        for (size_t j = 0; join->kind == PLAN_JOIN && j < join->inputs.count; j++) {
+            if (join->inputs.items[j]->kind == PLAN_FILTER)
+                doubt_filter(arena, &fields, join->inputs.items[j]);
         }
     }
     return fields;
@@ -104,7 +125,7 @@ Plan *tuning_plan(Engine *engine, Arena *arena, const Query *query, const Map *a
             options.disabled |= PASS_SEMIJOIN;
     }
     Plan *root = plan_query(engine->ir, arena, query, options);
-    Exprs doubted = root && is_large && !engine->options->local ? doubted_keys(arena, root) : NO_EXPRS;
+    Exprs doubted = root && is_large && !engine->options->local ? doubted_in_joins(arena, root) : NO_EXPRS;
     if (!doubted.count)
         return root;
     return probe_all(engine, arena, doubted) ? plan_query(engine->ir, arena, query, options) : NULL;

@@ -82,7 +82,8 @@ static void note_landing(Writing *writing) {
 static bool land_by_sql(Writing *writing, const Plan *plan) {
     Arena *arena = writing->route.arena;
     Request request = {route_land(&writing->route, plan), .serial = execution_is_serial(arena, plan),
-                       .provisional = true, .arena = arena};
+                       .joins_blindly = execution_joins_blindly(arena, plan), .provisional = true,
+                       .arena = arena};
     if (!database_run(writing->database, &request))
         return false;
     note_landing(writing);

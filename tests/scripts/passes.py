@@ -52,3 +52,39 @@ print(len(big.merge(big[["tag"]].drop_duplicates(), on="tag")), len(big.merge(st
 totals = big.groupby("tag", sort=False, dropna=False).agg(x=("x", "sum"), top=("id", "max"))
 print(totals.top.min(), len(totals[totals.x == totals.x.max()]))
 result = totals.sort_values("top")
+
+# %% one_or_several_values
+for name in ["quantity", "id", "customer_id"]:
+    counts = orders.groupby(orders.id // 2)[name].nunique()
+    print(*[len(counts[test]) for test in [counts > 1, counts == 1, counts != 1, counts < 1, counts < 2, counts >= 2]])
+    counts = orders.groupby(orders.id // 4)[name].nunique()
+    print(*[len(counts[test]) for test in [counts > 2, counts == 2, counts <= 2, counts < 3, (counts > 1) & (counts < 4)]])
+
+# %% totals_under_one_filter
+joined = orders.merge(customers, left_on="customer_id", right_on="id", how="left", suffixes=("", "_c"))
+print(joined.id_c.isna().sum())
+print((joined.quantity > 1000).sum())
+print(len(joined[(joined.quantity > 2) & joined.quantity.isna()]))
+
+# %% text_that_looks_like_a_pattern
+texts = ["abc", "a%c", "a_c", "xabcx", "ab\ncd", "ab-cd", "ab\\cd", "ABC", "", None, "abd abbbcd"]
+pd.DataFrame({"s": texts}).to_sql("scratch", con, if_exists="replace", index=False)
+s = pd.read_sql("scratch", con).s.dropna()
+for pattern in ["abc", "a%c", "a_c", "ab.*cd", "^abc$", "ab+cd", r"ab\\cd", "abc|ABC", "(?i)abc", "abx?c"]:
+    print(pattern, s.str.contains(pattern).sum(), (~s.str.contains(pattern)).sum())
+for piece in ["ab", "a%", "a_", "_c", "\\cd", ""]:
+    print(piece, s.str.startswith(piece).sum(), s.str.endswith(piece).sum())
+
+# %% pauses_between_times
+times = pd.to_datetime(["2024-01-01", "2024-01-01 00:30", "2024-01-01 01:00:00.000001", None, "2024-03-01", "1924-03-01"], format="ISO8601")
+pd.DataFrame({"at": times}).to_sql("scratch", con, if_exists="replace", index=False)
+pause = pd.read_sql("scratch", con, parse_dates=["at"])["at"].diff()
+for bound in [pd.Timedelta(minutes=30), pd.Timedelta(seconds=1800, microseconds=1), pd.Timedelta(days=-30000)]:
+    print((pause > bound).sum(), (pause >= bound).sum(), (pause < bound).sum(), (pause <= bound).sum())
+print(pause.isna().sum(), pause.dt.total_seconds().dropna().tolist())
+
+# %% stored_dates_against_times
+signup = pd.to_datetime(customers.signup)
+day = pd.Timestamp(str(signup.min()))
+for bound in [day, day + pd.Timedelta(hours=1), day - pd.Timedelta(hours=1)]:
+    print((signup > bound).sum(), (signup <= bound).sum(), (signup == bound).sum(), signup.isin([bound, day]).sum())

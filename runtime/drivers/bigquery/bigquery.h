@@ -102,7 +102,7 @@ bool base64_read(Arena *arena, Str text, Str *bytes);
 bool bigquery_describe_table(Connection *connection, TableName name, Arena *arena, Description *description);
 bool bigquery_describe_query(Connection *connection, Str sql, Arena *arena, Fields *fields);
 bool bigquery_list_tables(Connection *connection, Str schema, bool views, Arena *arena, TableNames *names);
-bool bigquery_estimate(Connection *connection, Str sql, Arena *arena, Str *estimate);
+bool bigquery_estimate(Connection *connection, Str sql, Arena *arena, Estimate *estimate);
 
 // load.c
 bool bigquery_load_begin(Connection *connection, const Load *load, Arena *arena);

@@ -58,13 +58,13 @@ bool bigquery_describe_query(Connection *connection, Str sql, Arena *arena, Fiel
     return fields->count || api_fail_protocol(self, "a query has no columns");
 }
 
-bool bigquery_estimate(Connection *connection, Str sql, Arena *arena, Str *estimate) {
+bool bigquery_estimate(Connection *connection, Str sql, Arena *arena, Estimate *estimate) {
     BigQuery *self = (BigQuery *)connection;
     if (!job_dry_run(self, sql, arena))
         return false;
     int64_t bytes = json_count(self->http.json, "statistics.query.totalBytesProcessed");
     if (bytes >= 0)
-        *estimate =
+        estimate->words =
             str_of(arena_printf(arena, "reads %" PRId64 " bytes (%.1f GB)", bytes, (double)bytes / 1e9));
     return true;
 }
