@@ -90,6 +90,18 @@ static json_t *json_of_error(const downframe_error *error) {
                      (json_int_t)error->column);
 }
 
+// NULL if memory runs out. `json_dumps` would leave a part of a key out instead, if its buffer could not
+// grow.
+static char *dump(const json_t *report) {
+    size_t flags = JSON_INDENT(2) | JSON_REAL_PRECISION(6);
+    size_t size = json_dumpb(report, NULL, 0, flags);
+    char *text = size ? calloc(size + 1, 1) : NULL;
+    if (text && json_dumpb(report, text, size, flags) == size)
+        return text;
+    free(text);
+    return NULL;
+}
+
 char *journal_close(Journal *journal, const downframe_error *error, int exit_status) {
     if (!journal->report)
         return NULL;
@@ -99,8 +111,7 @@ char *journal_close(Journal *journal, const downframe_error *error, int exit_sta
                     "seconds", journal_clock() - journal->started, "rows_fetched",
                     (json_int_t)journal->fetched, "rows_written", (json_int_t)journal->written,
                     "bytes_billed", (json_int_t)journal->bytes_billed));
-    char *text =
-        journal->incomplete ? NULL : json_dumps(journal->report, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+    char *text = journal->incomplete ? NULL : dump(journal->report);
     json_decref(journal->report);
     journal->report = NULL;
     return text;
