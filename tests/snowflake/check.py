@@ -29,6 +29,8 @@ SHOW = 'print(result.to_csv(index=False, na_rep="<NA>"), end="")\n'
 WRITE = 'pd.DataFrame(result).to_sql("result", con, if_exists="replace", index=False)\n'
 EXECUTE = 'import duckdb\ncon = duckdb.connect()\ncon.execute(open("statements.sql").read())\n'
 EXIT_REFUSED = 3
+# A name that Snowflake cannot store, a file that only a run would write, or a question that the facts lack.
+NOT_OFFLINE = re.compile("ValueError|FileNotFoundError|have no answer for this line")
 
 
 def downframe(folder: Path, program: str, *arguments: str) -> subprocess.CompletedProcess[str]:
@@ -83,7 +85,7 @@ def check(tables: Path, case: tuple[str, str]) -> str:
             return "raise, or cannot be written"
         compiled = downframe(folder, program, "compile", "--facts", "facts.json", "--dialect", "snowflake")
         if compiled.returncode:
-            is_refused = compiled.returncode == EXIT_REFUSED or "ValueError" in compiled.stderr
+            is_refused = compiled.returncode == EXIT_REFUSED or NOT_OFFLINE.search(compiled.stderr)
             return "need more than SQL" if is_refused and name != PIPELINE else f"FAIL {name}: {compiled.stderr}"
         try:
             sqlglot.parse(compiled.stdout, "snowflake")
