@@ -69,7 +69,13 @@ def check_results(contest: Contest) -> dict[str, Run]:
     runs = {}
     for name, command in (contest.commands | contest.slow_commands).items():
         contest.target.settle()
-        runs[name] = run(command, contest.target.url)
+        try:
+            runs[name] = run(command, contest.target.url)
+        except SystemExit as failure:
+            if name in contest.commands:
+                raise
+            print(f"\n{contest.title}: {name} is left out, because {failure}")
+            continue
         if name == OURS:
             contest.target.keep()
         elif difference := contest.target.difference():
@@ -92,7 +98,7 @@ def hold(contest: Contest, rounds: int) -> None:
         for name, command in contest.commands.items():
             contest.target.settle()
             runs[name].append(run(command, url))
-    runs |= {name: [first[name]] for name in contest.slow_commands}
+    runs |= {name: [first[name]] for name in contest.slow_commands if name in first}
 
     print(f"\n{contest.title}: results equal; medians of {rounds} runs")
     print(f"  {'':10}{'seconds':>9}{'range':>16}{'downframe/this':>16}{'peak MB':>10}{'bytes on wire':>15}")
