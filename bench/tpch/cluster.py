@@ -50,7 +50,7 @@ def print_work_by_node(url: str) -> None:
     for node, rows in ask(
         url,
         "SELECT node_id, sum(processed_input_rows) FROM system.runtime.tasks "
-        "WHERE query_id = (SELECT max(query_id) FROM system.runtime.queries WHERE source = 'downframe') "
+        "WHERE query_id = (SELECT max(query_id) FROM system.runtime.queries WHERE query LIKE 'CREATE % \"golden\"%') "
         "GROUP BY 1 ORDER BY 1",
     ).rows:
         print(f"  in downframe's write, the tasks of {node} took in {rows:,} rows")
