@@ -7,7 +7,7 @@ trap postgres_stop EXIT
 
 # Ibis holds pandas at version 2, so the peers cannot share the environment of ./dev record.
 peers=${PEERS:-$(conda_environment peers python=3.13 pandas pyarrow polars python-duckdb sqlglot \
-    ibis-framework-core sqlalchemy psycopg)}
+    'ibis-framework-core>=12' sqlalchemy psycopg)}
 program=bench/run.py
 case ${1:-} in
 tpch) program=bench/tpch/compare.py && shift ;;

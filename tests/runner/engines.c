@@ -23,8 +23,8 @@ static const char *const trino_words[] = {
     "PRIMARY KEY", "NOT NULL", "TEXT", "VARCHAR", "NUMERIC", "DECIMAL", "TIMESTAMP", "TIMESTAMP(6)",
     // The table keeps its names' capitals as one that downframe writes does.
     "INSERT INTO messy",
-    "COMMENT ON TABLE messy IS 'Column names: \"Row ID\", \"First Name\", \"Amount ($)\", \"Visit Date\", "
-    "\"Zip.Code\", \"Größe\"';\nINSERT INTO messy",
+    ("COMMENT ON TABLE messy IS 'Column names: \"Row ID\", \"First Name\", \"Amount ($)\", \"Visit Date\", "
+     "\"Zip.Code\", \"Größe\"';\nINSERT INTO messy"),
     NULL};
 static const char *const bigquery_words[] = {
     "PRIMARY KEY",  "NOT NULL",  "TEXT",     "STRING",         "DOUBLE PRECISION",

@@ -15,5 +15,5 @@ bool offset_is_frequency(const Value *offset);
 bool offset_range(Vm *vm, Value *offset, Value *first, Value *last, int64_t count, Values *times);
 // Business days but for `holidays` and those of `calendar`, either of which may be NULL.
 Value *offset_of_holidays(Vm *vm, int64_t count, Value *holidays, Value *calendar);
-// `col + sign * offset`.
-Col offset_apply(Vm *vm, const Frame *frame, Col col, Value *offset, int sign);
+// `col + sign * value`, where that is an offset.
+Col offset_apply(Vm *vm, const Frame *frame, Col col, Value *value, int sign);

@@ -126,8 +126,8 @@ static bool bind_buffers(Reader *reader, SQLULEN *fetched, Arena *arena) {
     reader->is_bound = table->width > 0 && (odbc->flavor->rereads_cells || !may_overflow);
     SQLULEN rows = reader->is_bound ? BLOCK_BYTES / row_bytes + 1 : 1;
     // A driver may take fewer, and never takes more.
-    SQLSetStmtAttr(odbc->statement, SQL_ATTR_ROW_ARRAY_SIZE, (SQLPOINTER)rows,
-                   0); // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    SQLSetStmtAttr(odbc->statement, SQL_ATTR_ROW_ARRAY_SIZE, (SQLPOINTER)rows, 0);
     if (!odbc_check(odbc, SQLSetStmtAttr(odbc->statement, SQL_ATTR_ROWS_FETCHED_PTR, fetched, 0), false))
         return false;
     for (size_t i = 0; i < table->width; i++) {

@@ -216,9 +216,9 @@ static void add_lanes(Aggregation *aggregation) {
         aggregation->lanes[i] = (Lane){aggregation, &collector->lanes[i]};
         if (collector->keys.count)
             aggregation->lanes[i].folds = aggregation->folds;
+        for (size_t fold = i; !collector->keys.count && fold < aggregation->folds.count; fold += count)
+            PUSH(arena, aggregation->lanes[i].folds, aggregation->folds.items[fold]);
     }
-    for (size_t i = 0; !collector->keys.count && i < aggregation->folds.count; i++)
-        PUSH(arena, aggregation->lanes[i % count].folds, aggregation->folds.items[i]);
     aggregation->finishing = (Job){count, 0, try_to_finish, check_finished};
 }
 
