@@ -88,7 +88,9 @@ def wait_until(condition: Callable[[], object]) -> None:
 
 def time_interrupt(binary: str, url: str, folder: Path, rounds: int) -> None:
     script = folder / "endless.py"
-    script.write_text('import pandas as pd\nprint(pd.read_sql("SELECT sum(a.id % b.id) FROM accepted a, accepted b", con))\n')
+    script.write_text(
+        'import pandas as pd\nprint(pd.read_sql("SELECT sum(a.id % b.id) FROM accepted a, accepted b", con))\n'
+    )
     running = "SELECT 1 FROM pg_stat_activity WHERE application_name = 'downframe' AND state = 'active'"
     server = Table(url, "accepted")
     seconds = []
@@ -148,4 +150,6 @@ def hold(args: argparse.Namespace, folder: Path) -> None:
     )
     accepted.execute("VACUUM ANALYZE accepted")
     contenders = [pipe(source, target), Contender("downframe", ours, source, target)]
-    race(f"history, 6 columns of {rows * 10:,} rows", contenders, accepted.execute(SUMMARY.format("accepted")), args.runs)
+    race(
+        f"history, 6 columns of {rows * 10:,} rows", contenders, accepted.execute(SUMMARY.format("accepted")), args.runs
+    )

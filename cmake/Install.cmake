@@ -3,7 +3,7 @@
 include(CMakePackageConfigHelpers)
 
 # What a program that links libdownframe.a needs too, apart from DuckDB.
-get_target_property(linked dependencies INTERFACE_LINK_LIBRARIES)
+get_target_property(linked downframe_dependencies INTERFACE_LINK_LIBRARIES)
 set(static_libraries pthread m)
 foreach(library ${linked})
   if(library MATCHES "^PkgConfig::(.*)")

@@ -20,7 +20,7 @@ set_target_properties(downframe_static PROPERTIES LINKER_LANGUAGE C EXPORT_NAME 
 foreach(library downframe_shared downframe_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME downframe)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include>)
-  target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:dependencies>)
+  target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:downframe_dependencies>)
 endforeach()
 add_library(downframe::downframe ALIAS downframe_shared)
 add_library(downframe::static ALIAS downframe_static)

@@ -3,7 +3,7 @@
 file(GLOB runner_sources CONFIGURE_DEPENDS tests/runner/*.c)
 add_executable(case_runner EXCLUDE_FROM_ALL ${runner_sources} compiler/base/arena.c compiler/base/text.c
                                             compiler/base/sql_text.c)
-target_link_libraries(case_runner PRIVATE dependencies)
+target_link_libraries(case_runner PRIVATE downframe_dependencies)
 
 add_library(fault_disk MODULE EXCLUDE_FROM_ALL tests/faults/disk.c)
 target_include_directories(fault_disk PRIVATE .)

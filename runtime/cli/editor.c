@@ -37,13 +37,16 @@ static size_t shared_length(const char *const *words) {
 
 static void list_words(EditLine *line, const char *const *words) {
     int columns = 0;
-    int width = 1;
+    size_t width = 1;
     el_get(line, EL_GETTC, "co", &columns, NULL);
     for (const char *const *word = words; *word; word++)
-        width = (int)strlen(*word) + 2 > width ? (int)strlen(*word) + 2 : width;
-    int across = columns > width ? (columns - 1) / width : 1;
-    for (int i = 0; words[i]; i++)
-        (void)printf("%s%-*s", i % across ? "" : "\n", width, words[i]);
+        width = strlen(*word) + 2 > width ? strlen(*word) + 2 : width;
+    size_t used = 0;
+    for (const char *const *word = words; *word; word++) {
+        used = used + width < (size_t)columns ? used : 0;
+        (void)printf("%s%-*s", used ? "" : "\n", (int)width, *word);
+        used += width;
+    }
     (void)printf("\n");
 }
 

@@ -119,8 +119,9 @@ static void slide(Folding *folding, const Partition *partition, Column *out) {
             add_row(&slider, slider.back, slider.end++);
         char *state = slider.back;
         if (extent.first < slider.split) {
-            state =
-                memcpy(joined, slider.suffixes + (slider.split - extent.first) * kernel->size, kernel->size);
+            const char *suffix = slider.suffixes + (slider.split - extent.first) * kernel->size;
+            // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the split moves only with new suffixes
+            state = memcpy(joined, suffix, kernel->size);
             kernel->merge(folding, state, slider.back);
         }
         cells_push(folding->arena, out, kernel->result(folding, state));

@@ -30,5 +30,5 @@ const Expr *period_fiscal_time(Vm *vm, Col col);
 // The periods that hold times, other periods' ends, or what text names.
 Col period_of_col(Vm *vm, const Frame *frame, Col col, Frequency frequency);
 Col period_text(Vm *vm, Col col);
-// As `pd.Period(value, freq)`; `frequency` may be NULL.
-Col period_of_scalar(Vm *vm, Value *value, Value *frequency);
+// As `pd.Period(value, given)`; that frequency may be NULL.
+Col period_of_scalar(Vm *vm, Value *value, Value *given);

@@ -38,7 +38,8 @@ bool time_has_member(Dtype dtype, Str name, bool *is_property);
 // `to_datetime` and `to_timedelta` with their defaults, and `to_period`: what `astype` does.
 Col time_to_datetime(Vm *vm, const Frame *frame, Col col);
 Col time_to_timedelta(Vm *vm, const Frame *frame, Col col);
-Col time_to_period(Vm *vm, const Frame *frame, Col col, Str frequency);
+// `name` is that of a frequency.
+Col time_to_period(Vm *vm, const Frame *frame, Col col, Str name);
 // `astype("int64")`: a count of the dtype's unit, or a period's ordinal.
 Col time_as_integer(Vm *vm, Col col);
 // `strftime`, which is also what a format spec means to a time.

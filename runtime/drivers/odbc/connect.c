@@ -130,6 +130,7 @@ static bool connect_as(Odbc *self, const Flavor *flavor, bool create, Arena *are
     Text text = {arena};
     if (!add_connection_string(self, &text, create))
         return false;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     SQLSetConnectAttr(self->link, SQL_ATTR_LOGIN_TIMEOUT, (SQLPOINTER)LOGIN_SECONDS, 0);
     self->is_connected = SQL_SUCCEEDED(SQLDriverConnect(self->link, NULL, (SQLCHAR *)text_str(&text).bytes,
                                                         SQL_NTS, NULL, 0, NULL, SQL_DRIVER_NOPROMPT));
