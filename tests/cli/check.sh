@@ -56,4 +56,6 @@ has err SyntaxError broken.py:1:
 expect 2 check absent.py
 
 # Scripts that run in other tests have nothing to report.
-expect 0 check "$root"/examples/*.py "$root"/bench/workloads/*.py
+# embed*.py are hosts, which Python itself runs.
+shopt -s extglob
+expect 0 check "$root"/examples/!(embed*).py "$root"/bench/workloads/*.py
