@@ -85,6 +85,14 @@ static unsigned char interrupt(EditLine *line, wint_t key) {
     return CC_EOF;
 }
 
+// That makes Ctrl-Z a key too.
+static unsigned char suspend(EditLine *line, wint_t key) {
+    (void)line;
+    (void)key;
+    (void)kill(0, SIGTSTP);
+    return CC_REDISPLAY;
+}
+
 static char *history_path(void) {
     const char *chosen = getenv("DOWNFRAME_HISTORY");
     const char *home = getenv("HOME");
@@ -121,7 +129,9 @@ void editor_open(Editor *editor, downframe_session *session) {
     el_set(editor->line, EL_BIND, "^R", "em-inc-search-prev", NULL);
     el_wset(editor->line, EL_ADDFN, L"downframe-interrupt", L"Drop the entry", interrupt);
     el_set(editor->line, EL_BIND, "^C", "downframe-interrupt", NULL);
-    el_set(editor->line, EL_SETTY, "-d", "intr=", NULL);
+    el_wset(editor->line, EL_ADDFN, L"downframe-suspend", L"Stop until resumed", suspend);
+    el_set(editor->line, EL_BIND, "^Z", "downframe-suspend", NULL);
+    el_set(editor->line, EL_SETTY, "-d", "-isig", NULL);
     el_source(editor->line, NULL);
 }
 

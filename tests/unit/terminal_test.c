@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include <cmocka.h>
@@ -63,6 +64,16 @@ static void expect(Terminal *terminal, const char *text) {
     terminal->seen = (size_t)(found - terminal->shown) + strlen(text);
 }
 
+// libedit shows the prompt before it takes over the terminal, and a control key typed in between is lost.
+static void expect_prompt(Terminal *terminal, const char *prompt) {
+    struct termios modes;
+    expect(terminal, prompt);
+    for (int waited = 0; tcgetattr(terminal->descriptor, &modes) == 0 && modes.c_lflag & ICANON; waited++) {
+        assert_true(waited < PATIENCE_MILLISECONDS);
+        poll(NULL, 0, 1);
+    }
+}
+
 static void type(Terminal *terminal, const char *keys) {
     assert_int_equal(write(terminal->descriptor, keys, strlen(keys)), strlen(keys));
 }
@@ -71,7 +82,7 @@ static void type(Terminal *terminal, const char *keys) {
 static void enter(Terminal *terminal, const char *keys, const char *answer) {
     type(terminal, keys);
     expect(terminal, answer);
-    expect(terminal, ">>> ");
+    expect_prompt(terminal, ">>> ");
 }
 
 static void start(Terminal *terminal, const char *no_colour) {
@@ -90,7 +101,7 @@ static void start(Terminal *terminal, const char *no_colour) {
         execl(program, program, "repl", "-v", NULL);
         _exit(127);
     }
-    expect(terminal, ">>> ");
+    expect_prompt(terminal, ">>> ");
 }
 
 static int leave(Terminal *terminal, const char *keys) {
@@ -111,7 +122,7 @@ static void frames_are_explored(void **state) {
     Terminal *terminal = *state;
     start(terminal, "1");
     type(terminal, "loans = pd.read_sql('SELECT i AS amount, i % 2 AS \"année\" FROM range(3) t(i)',\n");
-    expect(terminal, "... ");
+    expect_prompt(terminal, "... ");
     enter(terminal, "con)\n", "\n");
     enter(terminal, "loa\t\n", "   amount  année\r\n0       0      0\r\n1       1      1\r\n");
     enter(terminal, "loans.am\t.nuni\t() * 100\n", "\n300\r\n");
@@ -131,13 +142,13 @@ static void variables_outlast_errors_and_interrupts(void **state) {
     Terminal *terminal = *state;
     start(terminal, "1");
     type(terminal, "def double(x):\n");
-    expect(terminal, "... ");
+    expect_prompt(terminal, "... ");
     type(terminal, "\treturn 2 * x\n");
-    expect(terminal, "... ");
+    expect_prompt(terminal, "... ");
     enter(terminal, "\n", "\n");
     enter(terminal, "kept = double(21); 1 / 0\n", "error: ZeroDivisionError");
     type(terminal, "kept = (0,\n");
-    expect(terminal, "... ");
+    expect_prompt(terminal, "... ");
     type(terminal, "half");
     expect(terminal, "half");
     enter(terminal, CONTROL_C, "\n");
