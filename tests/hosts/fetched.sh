@@ -32,6 +32,8 @@ quietly cmake --build consumer/build --parallel "$(nproc)" --target embed thread
 
 # DuckDB, ICU and the C++ library that they use are not instrumented, so their own atomic operations cannot be seen.
 printf 'called_from_lib:%s\n' libduckdb.so libstdc++.so libicuuc.so libicui18n.so >suppressions
+# Nor can the lock that glibc holds in tzset, which ICU calls.
+echo race:tzset >>suppressions
 export TSAN_OPTIONS="halt_on_error=1 suppressions=$folder/suppressions"
 # The sanitizer needs the addresses that wide randomisation takes.
 runs_pipeline setarch -R consumer/build/embed "$DB_URL"
