@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# ./dev test: every test on every engine, in the ordinary build and then in one with sanitizers.
+# ./dev test [--all]: the tests, in the ordinary build and then in one with sanitizers.
 set -euo pipefail
-shopt -s nullglob
+shopt -s nullglob extglob
 source tools/common.sh
 source tools/servers.sh
 
@@ -10,10 +10,15 @@ servers=(postgres mariadb)
 engines=duckdb,postgres,local,verify/16,sqlite/12,mariadb/12,postgres-odbc/24,ansi/24
 sanitized_engines=duckdb/12,postgres/12,local/6
 unoptimised_engines=duckdb/8,postgres/8,local/8
+scripts=(tests/cli/!(faults|statements).sh)
+sanitized_scripts=(tests/cli/{bad_input,files,writes}.sh)
 case ${1:-} in
 '') ;;
 --all)
     export DOWNFRAME_TEST_ALL=1
+    # The fault test is the longest, so it starts first.
+    sanitized_scripts=("${scripts[@]}")
+    scripts=(tests/cli/{faults,statements}.sh "${scripts[@]}")
     engines=duckdb,postgres,local,verify/16,sqlite/4,mariadb/4,postgres-odbc/8,ansi/8
     unoptimised_engines=duckdb,postgres,local
     sanitized_engines=duckdb/3,postgres/3,local/2
@@ -120,11 +125,11 @@ compare_executors() {
     done
 }
 
-# run_tests FOLDER ENGINES
+# run_tests FOLDER ENGINES SCRIPT...
 run_tests() {
     echo "dev: testing $1/ (after $SECONDS s)" >&2
     # One more than there are processors, since many of them wait for servers.
-    run_programs $(($(nproc) + 1)) "$1" tests/cli/*.sh tests/unit/*_test.c
+    run_programs $(($(nproc) + 1)) "$1" "${@:3}" tests/unit/*_test.c
     echo "dev: running the script cases (after $SECONDS s)" >&2
     run_cases "$1" "$2"
 }
@@ -134,14 +139,14 @@ configure build
 servers_start "${servers[@]}"
 
 compile build all unit_tests case_runner fault_test
-run_tests build "$engines"
+run_tests build "$engines" "${scripts[@]}"
 run_cases build "$unoptimised_engines" --no-passes
 [[ ${1:-} != --all ]] || run_warehouse_tests
 [[ ! ${DOWNFRAME_TEST_ALL:-} ]] || compare_executors sqlite:// "$DOWNFRAME_TEST_MARIADB" "$DOWNFRAME_TEST_MYSQL"
 
 configure build-sanitize -DDOWNFRAME_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug '-DCMAKE_C_FLAGS_DEBUG=-O0 -g1'
 compile build-sanitize all unit_tests
-run_tests build-sanitize "$sanitized_engines"
+run_tests build-sanitize "$sanitized_engines" "${sanitized_scripts[@]}"
 
 echo "dev: testing what is installed and embedded (after $SECONDS s)" >&2
 host_tests=(tests/hosts/{install,manual}.sh)

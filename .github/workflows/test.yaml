@@ -16,5 +16,5 @@ jobs:
       DOWNFRAME_TEST_POSTGRES: postgresql://downframe:downframe@127.0.0.1:54320/downframe
     steps:
       - uses: actions/checkout@v4
-      - run: docker compose -f docker/compose.yaml up --wait
+      - run: docker compose -f docker/compose.yaml up --wait postgres
       - run: ./dev test

@@ -8,7 +8,7 @@ source "$root/tools/servers.sh"
 source "$root/tools/mariadb.sh"
 cleanups+=(mariadb_stop)
 built=$(dirname "$downframe")
-[[ -x $built/fault_test ]] || exit 77
+[[ -x $built/fault_test ]] || fail "build the target fault_test first"
 
 # The servers may run as another user.
 export FAULTS_DISK=$folder/disk preload=$folder/fault_disk.so
@@ -51,8 +51,6 @@ routes=(
     "$duckdb_url" "$postgres_url" replace
     "$sqlite_url" "$mariadb_url" replace
     "$postgres_odbc_url" "$sqlite_url" append
-)
-[[ ! ${DOWNFRAME_TEST_ALL:-} ]] || routes+=(
     "$mariadb_url" "$mariadb_url" "replace,append,delete_rows,upsert"
     "$sqlite_url" "$sqlite_url" "$every_kind"
     "$postgres_odbc_url" "$postgres_odbc_url" atomic

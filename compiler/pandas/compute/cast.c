@@ -45,12 +45,18 @@ static const Expr *none_missing(Cast cast, const Expr *value) {
     return unless(cast, value, IR(cast.vm->ir, IS_MISSING, sees_infinity ? value : cast.col.expr), complaint);
 }
 
+// True for the parts of a time that every integer dtype holds.
+static bool is_small_field(const Expr *value) {
+    return expr_is_call(value, OP_MONTH) || expr_is_call(value, OP_DAY) || expr_is_call(value, OP_HOUR) ||
+           expr_is_call(value, OP_MINUTE) || expr_is_call(value, OP_WEEKDAY);
+}
+
 // NumPy wraps an integer that is too wide, and the nullable dtypes raise.
 static const Expr *narrowed(Cast cast, const Expr *value) {
     Ir *ir = cast.vm->ir;
     Dtype from = cast.col.dtype;
     bool is_kept = from.kind == DT_BOOL || (!cast.to.bits && !cast.to.is_unsigned);
-    if (is_kept)
+    if (is_kept || is_small_field(cast.col.expr))
         return value;
     if (!cast.to.bits)
         return unless(cast, value, IR(ir, LESS, value, ir_int(ir, 0)),

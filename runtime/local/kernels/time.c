@@ -19,16 +19,37 @@ static Column retype(KernelCall *call) {
     return column;
 }
 
+// The month of the last row, which is mostly that of the next.
+typedef struct Month {
+    int year;
+    int number;
+    int64_t first_day;
+    uint64_t length;
+} Month;
+
+static inline const Month *month_at(Month *last, int64_t micros) {
+    int64_t days = floor_div(micros, MICROS_PER_DAY);
+    if ((uint64_t)(days - last->first_day) >= last->length) {
+        Civil civil = calendar_civil(micros);
+        *last = (Month){civil.year, civil.month, days - civil.day + 1,
+                        (uint64_t)calendar_days_in_month(civil.year, civil.month)};
+    }
+    return last;
+}
+
 static void year(KernelCall *call) {
-    FILL_UNARY(call, integers, integers, calendar_civil(a).year);
+    Month last = {0};
+    FILL_UNARY(call, integers, integers, month_at(&last, a)->year);
 }
 
 static void month(KernelCall *call) {
-    FILL_UNARY(call, integers, integers, calendar_civil(a).month);
+    Month last = {0};
+    FILL_UNARY(call, integers, integers, month_at(&last, a)->number);
 }
 
 static void day(KernelCall *call) {
-    FILL_UNARY(call, integers, integers, calendar_civil(a).day);
+    Month last = {0};
+    FILL_UNARY(call, integers, integers, floor_div(a, MICROS_PER_DAY) - month_at(&last, a)->first_day + 1);
 }
 
 static void hour(KernelCall *call) {
