@@ -134,7 +134,8 @@ run_tests() {
     run_cases "$1" "$2"
 }
 
-need libcmocka-dev libsqliteodbc
+# Here, since the tests that need these run side by side, and apt cannot.
+need libcmocka-dev libsqliteodbc odbc-postgresql sqlite3 mariadb-client-core openssl python3
 configure build
 servers_start "${servers[@]}"
 

@@ -77,7 +77,7 @@ for piece in ["ab", "a%", "a_", "_c", "\\cd", ""]:
 
 # %% pauses_between_times
 times = pd.to_datetime(["2024-01-01", "2024-01-01 00:30", "2024-01-01 01:00:00.000001", None, "2024-03-01", "1924-03-01"], format="ISO8601")
-pd.DataFrame({"at": times}).to_sql("scratch", con, if_exists="replace", index=False)
+pd.DataFrame({"id": range(len(times)), "at": times}).to_sql("scratch", con, if_exists="replace", index=False)
 pause = pd.read_sql("scratch", con, parse_dates=["at"])["at"].diff()
 for bound in [pd.Timedelta(minutes=30), pd.Timedelta(seconds=1800, microseconds=1), pd.Timedelta(days=-30000)]:
     print((pause > bound).sum(), (pause >= bound).sum(), (pause < bound).sum(), (pause <= bound).sum())
