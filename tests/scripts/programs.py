@@ -91,3 +91,6 @@ kept = []
 orders[["status", "price", "coupon"]].head(3).apply(kept.append, axis=1)
 row = kept[-1]
 print(pd.isna(row), pd.Series(row), pd.DataFrame([row]), pd.DataFrame({"a": row}), pd.concat([row], axis=1))
+
+# %% counting_the_values_of_a_key refused
+print(orders.groupby("status").status.value_counts())

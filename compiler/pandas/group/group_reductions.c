@@ -102,6 +102,10 @@ static Value *value_counts(Vm *vm, const Call *call) {
     Cols cols = each->columns;
     if (arg(call, "subset") && !frame_columns(vm, each, arg_list(call, "subset"), &cols))
         return NULL;
+    if (!frame_is_table(each) && exprs_contain(cols_exprs(vm, by->keys), cols.items[0].expr)) {
+        refuse(vm->context, "value_counts of a group's own key");
+        return py_hint(vm, "use size()");
+    }
     // Groups are counted as the rows of a table are, even those of a Series.
     const Frame *counts = frame_value_counts(vm, call, frame_with(vm, each, &frame_class, cols), cols);
     if (!by->options.unsorted)
