@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from make_data import dataset, load
+from process import measured
 from targets import Table
 
 WORKLOADS = Path(__file__).resolve().parent / "workloads"
@@ -33,22 +34,20 @@ class Contender:
     keeps_target: bool = False
     runs_once: bool = False
     seconds: list[float] = field(default_factory=list)
-    peak_bytes: int = 0
+    megabytes: float = 0
 
     def run(self, expected: object) -> None:
         target = Table(self.target.replace("+psycopg", ""), "history")
         if not self.keeps_target:
             target.execute("DROP TABLE IF EXISTS history")
         target.settle()
-        variables = {**os.environ, "SOURCE_URL": self.source, "DB_URL": self.target}
-        started = time.perf_counter()
-        done = subprocess.run(["time", "-f", "\n%M", *self.command], env=variables, capture_output=True, text=True)
-        self.seconds.append(time.perf_counter() - started)
-        if done.returncode or target.execute(SUMMARY.format("history")) != expected:
-            sys.exit(f"{self.name} failed, or loaded other rows:\n{done.stderr}")
-        if self.keeps_target and not done.stdout.startswith("0 rows"):
-            sys.exit(f"{self.name} moved rows: {done.stdout}")
-        self.peak_bytes = max(self.peak_bytes, int(done.stderr.split()[-1]) * 1024)
+        done = measured(self.command, SOURCE_URL=self.source, DB_URL=self.target)
+        self.seconds.append(done.seconds)
+        if target.execute(SUMMARY.format("history")) != expected:
+            sys.exit(f"{self.name} loaded other rows:\n{done.errors}")
+        if self.keeps_target and not done.output.startswith("0 rows"):
+            sys.exit(f"{self.name} moved rows: {done.output}")
+        self.megabytes = max(self.megabytes, done.megabytes)
 
 
 def race(title: str, contenders: list[Contender], expected: object, rounds: int) -> None:
@@ -65,7 +64,7 @@ def race(title: str, contenders: list[Contender], expected: object, rounds: int)
         median = statistics.median(each.seconds)
         spread = f"{min(each.seconds):.2f}-{max(each.seconds):.2f}"
         ratio = median / statistics.median(contenders[0].seconds)
-        print(f"  {each.name:30}{median:9.3f}{spread:>16}{ratio:12.2f}{each.peak_bytes / 1e6:10.0f}", flush=True)
+        print(f"  {each.name:30}{median:9.3f}{spread:>16}{ratio:12.2f}{each.megabytes:10.0f}", flush=True)
 
 
 def psql(url: str, *statements: str) -> list[str]:

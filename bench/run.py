@@ -9,17 +9,18 @@ import argparse
 import os
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import growth
 import history
+import limits
+import volume
 from make_data import dataset, load
+from process import measured
 from proxy import counting_proxy
 from targets import File, Table
 
@@ -49,20 +50,12 @@ class Contest:
 @dataclass
 class Run:
     seconds: float
-    peak_bytes: int
+    megabytes: float
 
 
 def run(command: list[str], url: str) -> Run:
-    # GNU time measures the peak, as a child of this process would inherit Python's own.
-    started = time.perf_counter()
-    done = subprocess.run(
-        ["time", "-f", "\n%M", *command], env={**os.environ, "DB_URL": url}, capture_output=True, text=True
-    )
-    elapsed = time.perf_counter() - started
-    if done.returncode:
-        sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
-    seconds = float(done.stdout.split()[-2]) if command[0] == sys.executable else elapsed
-    return Run(seconds, int(done.stderr.split()[-1]) * 1024)
+    done = measured(command, DB_URL=url)
+    return Run(float(done.output.split()[-2]) if command[0] == sys.executable else done.seconds, done.megabytes)
 
 
 def check_results(contest: Contest) -> dict[str, Run]:
@@ -108,7 +101,7 @@ def hold(contest: Contest, rounds: int) -> None:
         seconds = [each.seconds for each in its_runs]
         median = statistics.median(seconds)
         spread = f"{min(seconds):.2f}-{max(seconds):.2f}" if len(seconds) > 1 else "one run"
-        peak = max(each.peak_bytes for each in its_runs) / 1e6
+        peak = max(each.megabytes for each in its_runs)
         is_counted = url.startswith("postgresql") and name in contest.commands
         wire = f"{bytes_crossing(contest.commands[name], url):,}" if is_counted else "-"
         print(f"  {name:10}{median:9.3f}{spread:>16}{ours / median:16.2f}{peak:10.0f}{wire:>15}", flush=True)
@@ -172,7 +165,8 @@ def order_contests(args: argparse.Namespace, folder: Path) -> Iterator[Contest]:
 
 
 def main() -> None:
-    known = [*TABLES_WRITTEN["loans"], *TABLES_WRITTEN["shop"], *FILES_READ, "orders", "history", "growth"]
+    known = [*TABLES_WRITTEN["loans"], *TABLES_WRITTEN["shop"], *FILES_READ]
+    known += ["orders", "history", "growth", "volume", "limits"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument(
         "workloads",
@@ -202,8 +196,13 @@ def main() -> None:
                 hold(contest, args.runs)
         if "history" in args.workloads:
             history.hold(args, Path(folder))
-    if "growth" in args.workloads:
-        growth.hold(args.binary, args.runs)
+        binary = os.path.abspath(args.binary)
+        if "growth" in args.workloads:
+            growth.hold(binary, args.runs, Path(folder))
+        if "volume" in args.workloads:
+            volume.hold(binary, args.scale, Path(folder))
+        if "limits" in args.workloads:
+            limits.hold(binary, Path(folder))
 
 
 if __name__ == "__main__":
