@@ -4,8 +4,7 @@
 // Starts the node that stands for the instance's Rel.
 static View *start(Planner *planner, PlanKind kind, const Instance *instance, const View *input) {
     View *view = view_new(planner, kind, input, instance->rel->span);
-    if (instance->layer == 0)
-        view->plan->name = instance->rel->name;
+    view->plan->name = instance->name;
     return view;
 }
 
@@ -69,7 +68,10 @@ static View *build_copy(Planner *planner, const Instance *instance) {
 }
 
 static View *build_filter(Planner *planner, const Instance *instance, View *input) {
-    const Expr *condition = view_lower(input, resolve_expr(planner, instance->rel->condition));
+    Exprs conditions = {0};
+    for (size_t i = 0; i < instance->conditions.count; i++)
+        PUSH(planner->scratch, conditions, view_lower(input, instance->conditions.items[i]));
+    const Expr *condition = ir_all(planner->ir, conditions);
     if (expr_is_bool(condition, true))
         return input;
     View *view = start(planner, PLAN_FILTER, instance, input);

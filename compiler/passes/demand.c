@@ -39,7 +39,7 @@ static Instance *instance_of(Planner *planner, const Rel *rel, uint32_t level, u
             return known;
     }
     Instance *instance = NEW(planner->scratch, Instance);
-    *instance = (Instance){rel, level, layer, .next = first};
+    *instance = (Instance){rel, level, layer, .name = layer ? (Str){0} : rel->name, .next = first};
     map_put(planner->scratch, &planner->levels[level], rel, instance);
     heap_push(planner->scratch, &planner->waiting, instance);
     return instance;
@@ -124,11 +124,44 @@ static Exprs with_needs(Planner *planner, const Instance *instance, Exprs formul
     return formulas;
 }
 
-// What a Rel with one input computes from it for its own sake.
+// Whether the instance being settled, which is at `level`, is all that will ever read `rel` there.
+static bool has_no_other_consumer(const Planner *planner, const Rel *rel, uint32_t level) {
+    for (size_t i = 0; i < planner->copies.count; i++) {
+        if (planner->copies.items[i].rows == rel)
+            return false;
+    }
+    const Instance *next = planner->waiting.count ? planner->waiting.items[0] : NULL;
+    return !next || next->level < level || next->rel->id < rel->id;
+}
+
+// A filter takes over those below it that `merge` would fuse with it anyway. Laid out one by one, each would
+// list every column.
+static void demand_of_filter(Planner *planner, Instance *instance) {
+    uint32_t nearest_window = layers_nearest_window(planner, instance->needs);
+    const Rel *rows = instance->rel;
+    Exprs downward = {0};
+    for (bool goes_on = true; goes_on;) {
+        const Expr *condition = resolve_expr(planner, rows->condition);
+        PUSH(planner->scratch, downward, condition);
+        instance->name = instance->name.length ? instance->name : rows->name;
+        uint32_t window = layers_nearest_window(planner, EXPRS(condition));
+        nearest_window = window > nearest_window ? window : nearest_window;
+        rows = rel_parent(rows);
+        goes_on = planner->merges && rows->kind == REL_FILTER && !condition->may_fail &&
+                  !condition->lookup_depth && nearest_window < rows->id &&
+                  has_no_other_consumer(planner, rows, instance->level);
+    }
+    for (size_t i = downward.count; i-- > 0;)
+        PUSH(planner->scratch, instance->conditions, downward.items[i]);
+    Exprs formulas = {instance->conditions.items, instance->conditions.count};
+    add_use(planner, instance, rows, with_needs(planner, instance, formulas));
+}
+
+// What another Rel with one input computes from it for its own sake.
 static Exprs own_formulas(Planner *planner, const Rel *rel) {
     Exprs formulas = resolve_exprs(planner, rel->keys);
-    if (rel->condition || rel->list)
-        PUSH(planner->scratch, formulas, resolve_expr(planner, rel->condition ? rel->condition : rel->list));
+    if (rel->list)
+        PUSH(planner->scratch, formulas, resolve_expr(planner, rel->list));
     Order order = resolve_order(planner, rel->order);
     for (size_t i = 0; i < order.count; i++)
         PUSH(planner->scratch, formulas, order.items[i].value);
@@ -218,6 +251,8 @@ static bool settle(Planner *planner, Instance *instance) {
     case REL_ROWS:
         break;
     case REL_FILTER:
+        demand_of_filter(planner, instance);
+        break;
     case REL_LIMIT:
     case REL_UNNEST:
     case REL_GROUP:

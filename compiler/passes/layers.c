@@ -54,6 +54,15 @@ uint32_t layers_needed(Planner *planner, const Expr *formula, const Rel *rel) {
     return highest->rel_id == rel->id ? highest->layer : 0;
 }
 
+uint32_t layers_nearest_window(Planner *planner, Exprs formulas) {
+    uint32_t nearest = 0;
+    for (size_t i = 0; i < formulas.count; i++) {
+        uint32_t rel_id = find_highest(planner, formulas.items[i])->rel_id;
+        nearest = rel_id > nearest ? rel_id : nearest;
+    }
+    return nearest;
+}
+
 bool layers_computes(Planner *planner, const Instance *instance, const Expr *leaf) {
     return leaf->rel == instance->rel && layers_needed(planner, leaf, instance->rel) == instance->layer;
 }

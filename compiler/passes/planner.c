@@ -48,7 +48,12 @@ static bool improve(Edit *edit, unsigned disabled) {
 
 Plan *plan_query(Ir *ir, Arena *arena, const Query *query, PlanOptions options) {
     Arena *scratch = arena_open_child(arena);
-    Planner planner = {ir, arena, scratch, resolve_start(ir, scratch, options.answers), options.copies};
+    Planner planner = {ir,
+                       arena,
+                       scratch,
+                       resolve_start(ir, scratch, options.answers),
+                       options.copies,
+                       !(options.disabled & PASS_MERGE)};
     Edit edit = {ir, arena, scratch, lay_out(&planner, query)};
     bool sound = edit.root && improve(&edit, options.disabled);
     arena_close_child(scratch);

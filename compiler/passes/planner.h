@@ -40,6 +40,8 @@ struct Instance {
     Exprs needs; // leaves; in LAYER_LOOKED_UP, whole formulas
     Map needed;
     VECTOR(Use) uses; // one for each input
+    Exprs conditions; // of a filter: those of the filters below that it takes over, and last its own
+    Str name;
     const Copy *copy; // read in place of the Rel; may be NULL
     Exprs stored;     // the copy's field for each need
     View *view;
@@ -54,6 +56,7 @@ typedef struct Planner {
     Arena *scratch; // for all else
     Rewrite resolution;
     Copies copies;
+    bool merges;       // the pass is on
     Map layers;        // a formula to its highest window
     Map *levels;       // for each level, a Rel to its instances
     Instances waiting; // a heap, with consumers before their inputs
@@ -79,6 +82,8 @@ typedef struct Reading {
 void layers_read(Reading *reading, Exprs formulas);
 // The lowest layer of `rel` that has all the windows in `formula`; 0 if none of them is over `rel`.
 uint32_t layers_needed(Planner *planner, const Expr *formula, const Rel *rel);
+// The id of the latest Rel that any window in `formulas` is over; 0 if they have none.
+uint32_t layers_nearest_window(Planner *planner, Exprs formulas);
 // Whether `leaf` is computed by `instance` itself, and not passed on from its input.
 bool layers_computes(Planner *planner, const Instance *instance, const Expr *leaf);
 

@@ -12,6 +12,7 @@ enum {
     SIZE_CLASSES = 14,
     CHUNK_BYTES = 32 * 1024,
     FIRST_COLLECTION_BYTES = 4 * 1024 * 1024,
+    SMALL_HEAP_BYTES = 16 * 1024 * 1024,
     SMALLEST_SHARED_INT = -5,
     LARGEST_SHARED_INT = 256,
 };
@@ -91,18 +92,16 @@ static void stack_push(Heap *heap, Stack *stack, const void *item) {
     stack->items[stack->count++] = (void *)item;
 }
 
-// How many chunks start at or below the address.
+// How many chunks start at or below the address. Marking asks this of every word, so the loop has no branch
+// to mispredict.
 static size_t chunks_up_to(const Heap *heap, uintptr_t address) {
-    size_t low = 0;
-    size_t high = heap->chunks.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if ((uintptr_t)heap->chunks.items[middle] <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    void *const *chunks = heap->chunks.items;
+    if (heap->chunks.count == 0 || address < (uintptr_t)chunks[0])
+        return 0;
+    size_t last = 0;
+    for (size_t left = heap->chunks.count; left > 1; left -= left / 2)
+        last += (uintptr_t)chunks[last + left / 2] <= address ? left / 2 : 0;
+    return last + 1;
 }
 
 static Cell cell_at(Chunk *chunk, size_t index) {
@@ -111,7 +110,7 @@ static Cell cell_at(Chunk *chunk, size_t index) {
 
 // The cell in use that holds the address.
 static Cell find_cell(const Heap *heap, uintptr_t address) {
-    size_t below = address ? chunks_up_to(heap, address) : 0;
+    size_t below = chunks_up_to(heap, address);
     if (!below)
         return (Cell){0};
     Chunk *chunk = heap->chunks.items[below - 1];
@@ -283,6 +282,13 @@ static void sweep(Heap *heap) {
     heap->chunks.count = kept;
 }
 
+// Marking costs far more for each byte than allocating, so a heap grows eightfold while it is small.
+static size_t usual_growth(size_t alive) {
+    size_t next = alive * 8 < SMALL_HEAP_BYTES ? alive * 8 : SMALL_HEAP_BYTES;
+    next = next > FIRST_COLLECTION_BYTES ? next : FIRST_COLLECTION_BYTES;
+    return next > alive * 2 ? next - alive : alive;
+}
+
 void heap_collect(Vm *vm) {
     Heap *heap = heap_of(vm);
     mark_words(heap, vm, sizeof *vm);
@@ -291,8 +297,7 @@ void heap_collect(Vm *vm) {
     mark_reachable(heap, NULL);
     sweep(heap);
     // Near the limit, garbage must not be what passes it.
-    size_t growth =
-        heap->bytes > FIRST_COLLECTION_BYTES / 2 ? heap->bytes : FIRST_COLLECTION_BYTES - heap->bytes;
+    size_t growth = usual_growth(heap->bytes);
     size_t allowed = room_left(heap) / 2 > growth / 4 ? room_left(heap) / 2 : growth / 4;
     heap->collect_at = heap->bytes + (growth < allowed ? growth : allowed);
 }

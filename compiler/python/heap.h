@@ -16,7 +16,7 @@ void heap_close(Vm *vm);
 // Pushes a value, or any block, on the temporaries, and returns it. Passes NULL through.
 void *heap_keep(Vm *vm, const void *block);
 
-// True once the heap has doubled since the last collection, or sooner near the limit.
+// True once the heap has at least doubled since the last collection, or sooner near the limit.
 bool heap_collection_is_due(const Vm *vm);
 void heap_collect(Vm *vm);
 // The size of all blocks that have not been collected.

@@ -56,11 +56,14 @@ sql "CREATE TABLE t AS SELECT i AS id, i % 3 AS k FROM generate_series(1, 20000)
 script steps.py <<'PYTHON'
 df = pd.read_sql("t", con)
 for step in range(30):
-    df = df[df.id > step]
+    df = df[df.id > step] if sys.argv[1] == "filter" else df.iloc[1:]
 print(len(df))
 PYTHON
-bounded 3 depth 20 100 steps.py
-bounded 3 plan 20 100 steps.py
+bounded 3 depth 20 100 steps.py filter
+bounded 3 plan 20 100 steps.py slice
+# A run of filters is one step, so the columns are not listed again for each.
+expect 0 run --limit plan=20 steps.py filter
+has out 19971
 
 script dummies.py <<<'print(pd.get_dummies(pd.read_sql("t", con), columns=[sys.argv[1]]).shape)'
 expect 3 run --report report.json dummies.py id
@@ -104,4 +107,6 @@ printf '%s\n' 'x = "x"' 'while len(x) < 10**7: x += x' >doubles.py
 bounded 1 memory 10MB 100MB doubles.py
 # Garbage does not count.
 echo 'for i in range(100): x = "x" * 10**6' >churns.py
+expect 0 run --limit memory=10MB churns.py
+printf 'x = "x" * 10**6\n%.0s' {1..100} >churns.py
 expect 0 run --limit memory=10MB churns.py

@@ -246,7 +246,7 @@ static bool pass_safe_point(Vm *vm, size_t mark) {
 
 static void run_instructions(Vm *vm, CallFrame *frame, size_t mark) {
     const Instruction *instructions = frame->code->instructions.items;
-    // Every call and every turn of a loop passes a safe point.
+    // Every call, statement and turn of a loop passes a safe point.
     bool is_safe_point = true;
     while (frame->state == CALL_RUNNING) {
         size_t at = frame->next++;
@@ -258,7 +258,7 @@ static void run_instructions(Vm *vm, CallFrame *frame, size_t mark) {
         if ((is_safe_point && !pass_safe_point(vm, mark)) ||
             !steps[instruction->opcode](vm, frame, instruction) || py_failed(vm))
             handle_error(vm, frame, instruction);
-        is_safe_point = frame->next <= at || instruction->opcode == DO_POP;
+        is_safe_point = frame->next <= at || frame->stack.count == 0;
     }
 }
 
