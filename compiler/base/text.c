@@ -199,6 +199,14 @@ void suggestion_offer(Suggestion *suggestion, Str name) {
     }
 }
 
+void text_add_hex(Text *text, Str bytes) {
+    static const char digits[] = "0123456789abcdef";
+    for (size_t i = 0; i < bytes.length; i++) {
+        text_add_byte(text, digits[(unsigned char)bytes.bytes[i] / 16]);
+        text_add_byte(text, digits[(unsigned char)bytes.bytes[i] % 16]);
+    }
+}
+
 void text_add_quoted(Text *text, Str str, char quote) {
     text_add_byte(text, quote);
     for (size_t i = 0; i < str.length; i++)

@@ -18,6 +18,9 @@ typedef struct Str {
 // The two arguments of a "%.*s".
 #define STR_ARGS(str) (int)(str).length, (str).bytes
 
+// In the order of Python's `string.whitespace`.
+#define ASCII_BLANKS " \t\n\r\v\f"
+
 Str str_of(const char *terminated);
 // The copy ends in NUL.
 Str str_copy(Arena *arena, Str str);
@@ -80,6 +83,8 @@ void text_add_rune(Text *text, int32_t code_point);
 void text_repeat(Text *text, char byte, size_t count);
 // Appends `str` between two of `quote`, doubling any within.
 void text_add_quoted(Text *text, Str str, char quote);
+// Two digits in lower case for each byte.
+void text_add_hex(Text *text, Str bytes);
 void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vprintf(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 // What has been added so far, ending in NUL.

@@ -10,11 +10,11 @@ enum {
     LONGEST_MAPPING = 8 // in UTF-16 units
 };
 
-bool unicode_is_alpha(int32_t rune) {
+static bool unicode_is_alpha(int32_t rune) {
     return u_isalpha(rune);
 }
 
-bool unicode_is_decimal(int32_t rune) {
+static bool unicode_is_decimal(int32_t rune) {
     return u_isdigit(rune);
 }
 
@@ -35,11 +35,11 @@ bool unicode_is_space(int32_t rune) {
     return u_isUWhiteSpace(rune) || (rune >= 0x1c && rune <= 0x1f);
 }
 
-bool unicode_is_lower(int32_t rune) {
+static bool unicode_is_lower(int32_t rune) {
     return u_isULowercase(rune);
 }
 
-bool unicode_is_upper(int32_t rune) {
+static bool unicode_is_upper(int32_t rune) {
     return u_isUUppercase(rune);
 }
 
@@ -47,7 +47,7 @@ bool unicode_is_title(int32_t rune) {
     return u_istitle(rune);
 }
 
-bool unicode_is_cased(int32_t rune) {
+static bool unicode_is_cased(int32_t rune) {
     return u_hasBinaryProperty(rune, UCHAR_CASED);
 }
 

@@ -3,16 +3,11 @@
 
 #include "compiler/base/text.h"
 
-bool unicode_is_alpha(int32_t rune);
-bool unicode_is_decimal(int32_t rune);
 bool unicode_is_digit(int32_t rune);
 bool unicode_is_numeric(int32_t rune);
 bool unicode_is_alnum(int32_t rune);
 bool unicode_is_space(int32_t rune);
-bool unicode_is_lower(int32_t rune);
-bool unicode_is_upper(int32_t rune);
 bool unicode_is_title(int32_t rune);
-bool unicode_is_cased(int32_t rune);
 bool unicode_is_printable(int32_t rune);
 // What `str.splitlines` splits at.
 bool unicode_is_line_break(int32_t rune);

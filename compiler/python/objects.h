@@ -24,7 +24,16 @@ typedef struct String {
     Value base;
     Str text;      // ends in NUL
     size_t length; // in characters
+    uint64_t hash; // 0 until `hash_of_text` is called
 } String;
+
+// The `str_hash` of a String's text, which is computed once.
+static inline uint64_t hash_of_text(Value *value) {
+    String *string = (String *)value;
+    if (!string->hash)
+        string->hash = str_hash(string->text);
+    return string->hash;
+}
 
 // Also a tuple.
 typedef struct List {

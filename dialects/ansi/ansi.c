@@ -8,11 +8,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-void ansi_add_hex(Text *out, Str bytes) {
-    for (size_t i = 0; i < bytes.length; i++)
-        text_printf(out, "%02x", (unsigned char)bytes.bytes[i]);
-}
-
 // An exponent makes a literal a float, where digits alone would be a decimal.
 static void add_float(Writer *writer, Text *out, double value) {
     if (isinf(value)) {
@@ -43,7 +38,7 @@ void ansi_add_literal(Writer *writer, Text *out, Datum value) {
         add_timestamp(writer, out, value.integer);
     } else if (value.type == TYPE_BYTES) {
         text_add(out, "X'");
-        ansi_add_hex(out, value.text);
+        text_add_hex(out, value.text);
         text_add(out, "'");
     } else if (type_is_held_as_text(value.type)) {
         text_add(out, value.type == TYPE_DECIMAL ? "DECIMAL " : "");

@@ -20,7 +20,6 @@ extern const Rule ansi_folds[];
 extern const Rule ansi_groups[];
 
 void ansi_add_literal(Writer *writer, Text *out, Datum value);
-void ansi_add_hex(Text *out, Str bytes);
 
 // An operand that counts characters or elements, plus `offset`, as a 32-bit integer. Beyond a billion either
 // way, which no text or list reaches, it is clamped.

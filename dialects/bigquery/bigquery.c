@@ -26,7 +26,7 @@ static void add_literal(Writer *writer, Text *out, Datum value) {
         text_add(out, "'");
     } else if (value.type == TYPE_BYTES) {
         text_add(out, "from_hex('");
-        ansi_add_hex(out, value.text);
+        text_add_hex(out, value.text);
         text_add(out, "')");
     } else if (value.type == TYPE_DECIMAL) {
         ptrdiff_t point = str_find(value.text, STR("."), 0);

@@ -32,7 +32,7 @@ static void add_decimal(Writer *writer, Text *out, Str digits) {
 static void add_literal(Writer *writer, Text *out, Datum value) {
     if (value.type == TYPE_BYTES) {
         text_add(out, "from_hex('");
-        ansi_add_hex(out, value.text);
+        text_add_hex(out, value.text);
         text_add(out, "')");
     } else if (value.type == TYPE_DECIMAL) {
         add_decimal(writer, out, value.text);

@@ -32,7 +32,7 @@ static void add_literal(Writer *writer, Text *out, Datum value) {
                     value.integer % ROWS_PER_PAGE);
     } else if (value.type == TYPE_BYTES) {
         text_add(out, "decode('");
-        ansi_add_hex(out, value.text);
+        text_add_hex(out, value.text);
         text_add(out, "', 'hex')");
     } else if (type_is_held_as_text(value.type)) {
         add_text(out, value.text);

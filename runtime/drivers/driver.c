@@ -129,12 +129,34 @@ bool receiver_finish(Receiver *receiver) {
     return accepted;
 }
 
-bool connection_query(Connection *connection, Str sql, Arena *arena, Table *rows) {
-    Request request = {.sql = sql, .arena = arena};
-    if (!connection->driver->run(connection, &request))
+bool fail_odd_reply(Connection *connection, const char *parts) {
+    return fail(connection->context, "sqlalchemy.exc.OperationalError",
+                "the database's reply has other %s than the statement asks for", parts);
+}
+
+bool connection_run(Connection *connection, Request *request) {
+    if (!connection->driver->run(connection, request))
+        return false;
+    return !request->has_one_row || request->reply.rows.length == 1 || fail_odd_reply(connection, "rows");
+}
+
+static bool run_for_types(Connection *connection, Request request, ColumnTypes types, Table *rows) {
+    if (!connection_run(connection, &request))
         return false;
     *rows = request.reply.rows;
+    for (size_t i = 0; i < types.count; i++) {
+        if (i >= rows->width || rows->columns[i].type != types.items[i])
+            return fail_odd_reply(connection, "columns");
+    }
     return true;
+}
+
+bool connection_query(Connection *connection, Str sql, ColumnTypes types, Arena *arena, Table *rows) {
+    return run_for_types(connection, (Request){sql, .arena = arena}, types, rows);
+}
+
+bool connection_query_row(Connection *connection, Str sql, ColumnTypes types, Arena *arena, Table *row) {
+    return run_for_types(connection, (Request){sql, .has_one_row = true, .arena = arena}, types, row);
 }
 
 const char *quote_text(Arena *arena, Str text) {

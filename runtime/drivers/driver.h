@@ -52,6 +52,7 @@ typedef struct Request {
     bool joins_blindly; // it joins many rows that the engine has no statistics of
     bool provisional;   // with `has_savepoints`, `recover` undoes it until a statement that is not succeeds
     bool describing;    // lets the driver keep notes of its own in each field's `native_type`
+    bool has_one_row;   // so `connection_run` fails on any other count; not with a sink
     // The types of the leading columns to read. If NULL, all are read and `reply.fields` describes them.
     const Type *types;
     size_t width;
@@ -164,6 +165,8 @@ const Driver *driver_find(Context *context, const char *dialect);
 Driver driver_traits(const char *dialect);
 // Not yet open. `url` is borrowed.
 Connection *connection_new(Context *context, const Driver *driver, const Url *url);
+// The driver's `run`, which everything else calls through this.
+bool connection_run(Connection *connection, Request *request);
 
 // For the drivers themselves.
 
@@ -181,8 +184,22 @@ Receiver receiver_start(Request *request, Fields fields);
 bool receiver_add_rows(Receiver *receiver, size_t count);
 bool receiver_finish(Receiver *receiver);
 
-// Runs a statement of the driver's own.
-bool connection_query(Connection *connection, Str sql, Arena *arena, Table *rows);
+// The types of a reply's leading columns.
+typedef struct ColumnTypes {
+    const Type *items;
+    size_t count;
+} ColumnTypes;
+
+#define COLUMN_TYPES(...)                                                                                    \
+    ((ColumnTypes){(const Type[]){__VA_ARGS__}, sizeof((Type[]){__VA_ARGS__}) / sizeof(Type)})
+
+// Runs a query of the driver's own. A server may answer anything, so this fails unless the rows have those
+// types.
+bool connection_query(Connection *connection, Str sql, ColumnTypes types, Arena *arena, Table *rows);
+// The same, and unless there is exactly one.
+bool connection_query_row(Connection *connection, Str sql, ColumnTypes types, Arena *arena, Table *row);
+// Raises OperationalError for a reply with other `parts`, "rows" or "columns", than its statement can have.
+bool fail_odd_reply(Connection *connection, const char *parts);
 // `text` as an SQL literal, ending in NUL. It is quoted as standard SQL, which both servers are set to
 // follow.
 const char *quote_text(Arena *arena, Str text);

@@ -1,6 +1,4 @@
 // The DuckDB driver, on libduckdb's C API.
-#ifdef DOWNFRAME_WITH_DUCKDB
-
 #include "runtime/drivers/driver.h"
 #include "runtime/drivers/duckdb_catalog.h"
 #include "runtime/drivers/duckdb_lent.h"
@@ -193,7 +191,7 @@ static bool check_settings(Connection *connection) {
                   "WHEN NOT current_setting('preserve_insertion_order') THEN 'preserve_insertion_order' "
                   "WHEN NOT current_setting('ieee_floating_point_ops') THEN 'ieee_floating_point_ops' END");
     Table changed;
-    if (!connection_query(connection, sql, &context->arena, &changed))
+    if (!connection_query_row(connection, sql, COLUMN_TYPES(TYPE_TEXT), &context->arena, &changed))
         return false;
     Str name = column_text(&changed.columns[0], 0);
     if (name.length == 0)
@@ -374,7 +372,8 @@ static bool fail_load(Duck *self) {
 static bool count_rows(Duck *self, int64_t *rows) {
     Arena *scratch = arena_open_child(&self->base.context->arena);
     Table counted;
-    bool ok = connection_query(&self->base, str_of(self->count_loaded), scratch, &counted);
+    bool ok = connection_query_row(&self->base, str_of(self->count_loaded), COLUMN_TYPES(TYPE_INT), scratch,
+                                   &counted);
     if (ok)
         *rows = counted.columns[0].integers[0];
     arena_close_child(scratch);
@@ -490,5 +489,3 @@ const Driver driver_duckdb = {
     .load_rows = duck_load_rows,
     .load_end = duck_load_end,
 };
-
-#endif

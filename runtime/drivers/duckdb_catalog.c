@@ -1,6 +1,4 @@
 // Describes DuckDB's tables and queries.
-#ifdef DOWNFRAME_WITH_DUCKDB
-
 #include "runtime/drivers/duckdb_catalog.h"
 
 #include "runtime/drivers/duckdb_values.h"
@@ -32,7 +30,7 @@ static bool describe(Connection *connection, Str what, Arena *arena, Source *sou
     Arena *scratch = arena_open_child(arena);
     Request request = {str_of(arena_printf(scratch, "DESCRIBE %.*s", STR_ARGS(what))), true,
                        .arena = scratch};
-    bool ok = connection->driver->run(connection, &request);
+    bool ok = connection_run(connection, &request);
     const Column *columns = request.reply.rows.columns;
     for (size_t row = 0; ok && row < request.reply.rows.length; row++) {
         Field field = duck_field_of_name(arena, column_text(&columns[DESCRIBED_NAME], row),
@@ -97,7 +95,8 @@ static bool seems_stored(Connection *connection, TableName name, Str spelled, Ar
     Table path;
     if (name.schema.length || memchr(name.name.bytes, '.', name.name.length))
         return true;
-    if (!connection_query(connection, STR("SELECT current_setting('search_path')"), arena, &path))
+    if (!connection_query_row(connection, STR("SELECT current_setting('search_path')"),
+                              COLUMN_TYPES(TYPE_TEXT), arena, &path))
         return false;
     *seems = column_text(&path.columns[0], 0).length == 0 &&
              duck_binds(connection, arena_printf(arena, "SELECT rowid FROM %.*s", STR_ARGS(spelled)));
@@ -107,7 +106,8 @@ static bool seems_stored(Connection *connection, TableName name, Str spelled, Ar
 // Sets whether it exists, and whether it is a view.
 static bool find_in_listing(Connection *connection, TableName name, Arena *arena, Description *description) {
     Table rows;
-    if (!connection_query(connection, str_of(select_tables(arena, name.schema)), arena, &rows))
+    if (!connection_query(connection, str_of(select_tables(arena, name.schema)),
+                          COLUMN_TYPES(TYPE_TEXT, TYPE_BOOL, TYPE_BOOL), arena, &rows))
         return false;
     for (size_t row = 0; row < rows.length; row++) {
         bool is_hidden = description->exists && !rows.columns[2].booleans[row];
@@ -119,15 +119,19 @@ static bool find_in_listing(Connection *connection, TableName name, Arena *arena
     return true;
 }
 
+const char *duck_explain(Connection *connection, Str sql, Arena *arena) {
+    Str explain = str_of(arena_printf(arena, "EXPLAIN (FORMAT json) %.*s", STR_ARGS(sql)));
+    Table plans; // of each, its kind and its text
+    if (!connection_query(connection, explain, COLUMN_TYPES(TYPE_TEXT, TYPE_TEXT), arena, &plans))
+        return NULL;
+    return plans.length ? str_copy(arena, column_text(&plans.columns[1], 0)).bytes : "";
+}
+
 static bool find_limit(Connection *connection, Str view, Arena *arena, bool *has_limit) {
-    Table plans;
-    if (!connection_query(connection,
-                          str_of(arena_printf(arena, "EXPLAIN (FORMAT json) FROM %.*s", STR_ARGS(view))),
-                          arena, &plans))
-        return false;
-    Str plan = plans.length ? column_text(&plans.columns[plans.width - 1], 0) : STR("");
-    *has_limit = str_find(plan, STR("LIMIT"), 0) >= 0 || str_find(plan, STR("TOP_N"), 0) >= 0;
-    return true;
+    const char *plan =
+        duck_explain(connection, str_of(arena_printf(arena, "FROM %.*s", STR_ARGS(view))), arena);
+    *has_limit = plan && (strstr(plan, "LIMIT") || strstr(plan, "TOP_N"));
+    return plan != NULL;
 }
 
 bool duck_describe_table(Connection *connection, TableName name, Arena *arena, Description *description) {
@@ -159,10 +163,8 @@ bool duck_list_tables(Connection *connection, Str schema, bool views, Arena *are
     const char *sql = arena_printf(arena, "%s AND NOT temporary AND %s is_view ORDER BY name",
                                    select_tables(arena, schema), views ? "" : "NOT");
     Table rows;
-    if (!connection_query(connection, str_of(sql), arena, &rows))
+    if (!connection_query(connection, str_of(sql), COLUMN_TYPES(TYPE_TEXT), arena, &rows))
         return false;
     *names = names_of_rows(arena, schema, &rows);
     return true;
 }
-
-#endif

@@ -1,5 +1,3 @@
-#ifdef DOWNFRAME_WITH_DUCKDB
-
 #include "runtime/drivers/duckdb_lent.h"
 
 #include <duckdb.h>
@@ -18,8 +16,9 @@ bool duck_borrow(Connection *connection, const char **restore) {
                   "(SELECT path FROM duckdb_databases() WHERE database_name = current_database())");
     Table first;
     Table second;
-    if (!connection_query(connection, sql, arena, &first) ||
-        !connection_query(connection, sql, arena, &second))
+    ColumnTypes types = COLUMN_TYPES(TYPE_TEXT, TYPE_TEXT, TYPE_TEXT);
+    if (!connection_query_row(connection, sql, types, arena, &first) ||
+        !connection_query_row(connection, sql, types, arena, &second))
         return false;
     if (column_equal(&first.columns[STATE_TRANSACTION], &second.columns[STATE_TRANSACTION]))
         return context_fail(context, STATUS_USAGE, NULL, "the connection is in a transaction");
@@ -47,5 +46,3 @@ void duck_give_back(Connection *connection, const char *restore) {
     duckdb_destroy_result(&result);
     duckdb_query(link, restore, NULL);
 }
-
-#endif

@@ -1,8 +1,7 @@
 // Reads the bounds that DuckDB keeps for each column. They cover every row that the transaction can see, and
 // its own optimizer relies on them. Where it has none, as for a table with uncommitted rows, or words them
 // otherwise, nothing is claimed.
-#ifdef DOWNFRAME_WITH_DUCKDB
-
+#include "runtime/drivers/duckdb_catalog.h"
 #include "runtime/drivers/profile.h"
 
 #include <math.h>
@@ -49,13 +48,9 @@ static bool has_stats(const Field *field) {
 // Each operator may expect a count of rows. Sets `*most` to the largest, or to -1.
 static bool expect_rows(Connection *connection, Str sql, Arena *arena, double *most) {
     static const char label[] = "\"Estimated Cardinality\": \"";
-    Table rows;
-    if (!connection_query(connection,
-                          str_of(arena_printf(arena, "EXPLAIN (FORMAT json) %.*s", STR_ARGS(sql))), arena,
-                          &rows))
+    const char *plan = duck_explain(connection, sql, arena);
+    if (!plan)
         return false;
-    const char *plan =
-        rows.length ? str_copy(arena, column_text(&rows.columns[rows.width - 1], 0)).bytes : "";
     *most = -1;
     for (const char *at = strstr(plan, label); at; at = strstr(at + 1, label))
         *most = fmax(*most, strtod(at + strlen(label), NULL));
@@ -97,7 +92,7 @@ bool duck_profile(Connection *connection, Source *source, const bool *wanted, Ar
         return true;
     text_printf(&sql, "%s LIMIT 1", text_str(&from).bytes);
     Table rows;
-    if (!connection_query(connection, text_str(&sql), arena, &rows))
+    if (!connection_query(connection, text_str(&sql), COLUMN_TYPES(TYPE_TEXT), arena, &rows))
         return false;
     const Column *column = rows.columns;
     for (size_t i = 0; rows.length && i < source->fields.count; i++) {
@@ -111,5 +106,3 @@ bool duck_profile(Connection *connection, Source *source, const bool *wanted, Ar
     }
     return true;
 }
-
-#endif

@@ -1,6 +1,4 @@
 // Converts between the IR's values and DuckDB's.
-#ifdef DOWNFRAME_WITH_DUCKDB
-
 #include "runtime/drivers/duckdb_values.h"
 
 #include "compiler/base/calendar.h"
@@ -429,5 +427,3 @@ bool duck_write(duckdb_vector vector, const Column *column, size_t first, size_t
         memcpy(duckdb_vector_get_data(vector), column->integers + first, count * sizeof *column->integers);
     return true;
 }
-
-#endif

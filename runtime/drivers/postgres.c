@@ -2,8 +2,6 @@
 //
 // A transaction always has one savepoint, which moves past each statement that succeeds. Returning to it
 // undoes a failure and nothing else.
-#ifdef DOWNFRAME_WITH_POSTGRES
-
 #include "runtime/drivers/postgres_catalog.h"
 #include "runtime/drivers/postgres_link.h"
 #include "runtime/drivers/postgres_values.h"
@@ -350,5 +348,3 @@ const Driver driver_postgres = {
     .load_rows = postgres_load_rows,
     .load_end = postgres_load_end,
 };
-
-#endif

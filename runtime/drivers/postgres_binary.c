@@ -1,7 +1,5 @@
 // Converts between the IR's values and PostgreSQL's binary format. A row is a count of cells, and a cell is a
 // length, or -1 if it is missing, and that many bytes. Numbers have their high byte first.
-#ifdef DOWNFRAME_WITH_POSTGRES
-
 #include "runtime/drivers/postgres_binary.h"
 
 #include "compiler/base/calendar.h"
@@ -296,5 +294,3 @@ bool postgres_encode(Context *context, Arena *arena, const Table *rows, Fields f
     *data = (Str){start, (size_t)(at - start)};
     return true;
 }
-
-#endif

@@ -81,7 +81,8 @@ static void read_key(Arena *arena, const Table *rows, Source *source) {
 
 static void read_description(Arena *arena, const Table *rows, Description *description) {
     Source *source = &description->source;
-    char kind = cell(rows, COLUMN_KIND, 0).text.bytes[0];
+    Str letter = cell(rows, COLUMN_KIND, 0).text;
+    char kind = letter.length ? letter.bytes[0] : '?';
     bool has_children = is_true(cell(rows, COLUMN_HAS_CHILDREN, 0));
     description->exists = strchr("rmpvf", kind) != NULL;
     description->entangled = kind != 'r' || has_children || is_true(cell(rows, COLUMN_ENTANGLED, 0));
@@ -107,7 +108,9 @@ bool postgres_describe_table(Connection *connection, TableName name, Arena *aren
     sql_add_table(&table, connection->dialect, name);
     Str sql = str_of(arena_printf(scratch, DESCRIBE_TABLE, quote_text(scratch, text_str(&table))));
     Table rows;
-    bool ok = connection_query(connection, sql, scratch, &rows);
+    ColumnTypes types = COLUMN_TYPES(TYPE_TEXT, TYPE_BOOL, TYPE_BOOL, TYPE_TEXT, TYPE_INT, TYPE_TEXT,
+                                     TYPE_BOOL, TYPE_BOOL, TYPE_INT);
+    bool ok = connection_query(connection, sql, types, scratch, &rows);
     if (ok && rows.length > 0) {
         description->outdated = cell(&rows, COLUMN_KIND, 0).missing;
         if (!description->outdated)
@@ -133,10 +136,14 @@ static bool name_types(Connection *connection, Arena *arena, Fields fields) {
                      "SELECT place, format_type(t.oid, modifier), t.typcategory IN ('S', 'E')\n"
                      "FROM (VALUES %s) AS c(place, type, modifier) JOIN pg_type t ON t.oid = type::oid",
                      text_str(&sql).bytes);
-    if (!connection_query(connection, str_of(query), arena, &rows))
+    if (!connection_query(connection, str_of(query), COLUMN_TYPES(TYPE_INT, TYPE_TEXT, TYPE_BOOL), arena,
+                          &rows))
         return false;
     for (size_t row = 0; row < rows.length; row++) {
-        Field *field = &fields.items[cell(&rows, 0, row).integer];
+        size_t place = (size_t)cell(&rows, 0, row).integer;
+        if (place >= fields.count)
+            return fail_odd_reply(connection, "rows");
+        Field *field = &fields.items[place];
         field->native_type = str_copy(arena, cell(&rows, 1, row).text).bytes;
         if (is_true(cell(&rows, 2, row)))
             field->type = TYPE_TEXT;
@@ -147,7 +154,7 @@ static bool name_types(Connection *connection, Arena *arena, Fields fields) {
 bool postgres_describe_query(Connection *connection, Str sql, Arena *arena, Fields *fields) {
     const char *probe = arena_printf(arena, "SELECT * FROM (%.*s) AS q LIMIT 0", STR_ARGS(sql));
     Request request = {.sql = str_of(probe), .from_script = true, .describing = true, .arena = arena};
-    if (!connection->driver->run(connection, &request))
+    if (!connection_run(connection, &request))
         return false;
     *fields = request.reply.fields;
     return name_types(connection, arena, *fields);
@@ -163,7 +170,7 @@ bool postgres_list_tables(Connection *connection, Str schema, bool views, Arena 
                      "WHERE c.relkind IN (%s) AND c.relpersistence <> 't' AND %s ORDER BY c.relname",
                      views ? "'v'" : "'r', 'p'", where);
     Table rows;
-    if (!connection_query(connection, str_of(sql), arena, &rows))
+    if (!connection_query(connection, str_of(sql), COLUMN_TYPES(TYPE_TEXT), arena, &rows))
         return false;
     *names = names_of_rows(arena, schema, &rows);
     return true;
@@ -182,7 +189,7 @@ bool postgres_hold(Connection *connection, const Source *source, Arena *arena, c
     }
     text_add(&sql, FIND_REPLACED);
     Table rows;
-    if (!connection_query(connection, text_str(&sql), arena, &rows))
+    if (!connection_query(connection, text_str(&sql), COLUMN_TYPES(TYPE_TEXT), arena, &rows))
         return false;
     *replaced = rows.length ? str_copy(arena, cell(&rows, 0, 0).text).bytes : NULL;
     return true;

@@ -1,6 +1,4 @@
 // Takes the locks that a write needs, without holding up the table's readers.
-#ifdef DOWNFRAME_WITH_POSTGRES
-
 #include "runtime/drivers/postgres_link.h"
 
 #include <inttypes.h>
@@ -47,8 +45,10 @@ static bool claim_name(Postgres *self, TableName name, const char *table, Arena 
                      quote_text(arena, str_of(table)),
                      name.schema.length ? quote_text(arena, name.schema) : "current_schema()",
                      quote_text(arena, name.name));
-    Request request = {str_of(sql), .provisional = true, .arena = arena};
-    return self->base.driver->run(&self->base, &request) &&
+    Request request = {str_of(sql),         .provisional = true,
+                       .has_one_row = true, .types = (const Type[]){TYPE_BOOL},
+                       .width = 1,          .arena = arena};
+    return connection_run(&self->base, &request) &&
            (!request.reply.rows.columns[0].booleans[0] || lock_between_readers(self, table, arena));
 }
 
@@ -61,5 +61,3 @@ bool postgres_claim(Connection *connection, TableName table, Claim claim, Arena 
     return postgres_command(
         self, arena_printf(arena, "LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE", text_str(&name).bytes));
 }
-
-#endif

@@ -1,6 +1,4 @@
 // Connects to PostgreSQL. What the URL leaves out, libpq takes from its environment variables and files.
-#ifdef DOWNFRAME_WITH_POSTGRES
-
 #include "runtime/drivers/postgres_catalog.h"
 #include "runtime/drivers/postgres_link.h"
 
@@ -197,5 +195,3 @@ const char *postgres_place(Arena *arena, const Url *url) {
     return arena_printf(arena, "%s:%s/%s", host, url_part(url, "port", url->port, "5432"),
                         url_part(url, "dbname", url->database, url->user));
 }
-
-#endif

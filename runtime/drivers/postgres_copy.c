@@ -1,7 +1,5 @@
 // Bulk rows, in and out, by COPY. Its binary format is used unless a column has a type that only the server
 // can parse or print.
-#ifdef DOWNFRAME_WITH_POSTGRES
-
 #include "runtime/drivers/postgres_binary.h"
 #include "runtime/drivers/postgres_link.h"
 #include "runtime/drivers/postgres_values.h"
@@ -134,5 +132,3 @@ bool postgres_load_end(Connection *connection, int64_t *loaded) {
     *loaded = strtoll(PQcmdTuples(self->result), NULL, 10);
     return postgres_next_result(self);
 }
-
-#endif

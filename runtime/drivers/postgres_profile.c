@@ -30,8 +30,8 @@ bool postgres_profile(Connection *connection, Source *source, const bool *wanted
     sql_add_table(&table, connection->dialect, source->table);
     Table rows;
     if (!connection_query(connection,
-                          str_of(arena_printf(arena, READ_STATS, quote_text(arena, text_str(&table)))), arena,
-                          &rows))
+                          str_of(arena_printf(arena, READ_STATS, quote_text(arena, text_str(&table)))),
+                          COLUMN_TYPES(TYPE_INT, TYPE_TEXT, TYPE_BOOL, TYPE_INT), arena, &rows))
         return false;
     for (size_t row = 0; row < rows.length; row++) {
         source->estimated_rows = rows.columns[COLUMN_ROWS].integers[row];
@@ -49,8 +49,8 @@ bool postgres_profile(Connection *connection, Source *source, const bool *wanted
 // The first line is of the whole plan: "HashAggregate  (cost=35.50..37.50 rows=200 width=12)".
 bool postgres_estimate(Connection *connection, Str sql, Arena *arena, Estimate *estimate) {
     Table rows;
-    if (!connection_query(connection, str_of(arena_printf(arena, "EXPLAIN %.*s", STR_ARGS(sql))), arena,
-                          &rows))
+    if (!connection_query(connection, str_of(arena_printf(arena, "EXPLAIN %.*s", STR_ARGS(sql))),
+                          COLUMN_TYPES(TYPE_TEXT), arena, &rows))
         return false;
     Str line = rows.length ? column_text(&rows.columns[0], 0) : STR("");
     ptrdiff_t start = str_find(line, STR("(cost="), 0);

@@ -248,8 +248,7 @@ void postgres_add_value(Text *out, Datum value) {
         break;
     case TYPE_BYTES:
         text_add(out, "\\x");
-        for (size_t i = 0; i < value.text.length; i++)
-            text_printf(out, "%02x", (unsigned char)value.text.bytes[i]);
+        text_add_hex(out, value.text);
         break;
     case TYPE_TIMESTAMP:
         calendar_add_timestamp(out, value.integer);

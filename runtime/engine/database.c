@@ -206,7 +206,7 @@ bool database_run(Database *database, Request *request) {
     if (request->sink && engine->journal->depth == 1)
         request->sink = &meter.sink;
     request->watch = (Watch){engine->journal->depth == 1 && !meter.next ? meter_note_scanned : NULL, &meter};
-    bool ok = database->driver->run(database->connection, request);
+    bool ok = connection_run(database->connection, request);
     request->sink = meter.next;
     request->watch = (Watch){0};
     journal_end_statement(engine->journal, database->name, request->sql, journal_clock() - started,
@@ -236,7 +236,7 @@ bool database_keep_provisional(Database *database) {
     Arena *scratch = engine_scratch(database->engine);
     Table unused;
     bool ok = !database->driver->has_savepoints ||
-              connection_query(database->connection, STR("SELECT 1"), scratch, &unused);
+              connection_query(database->connection, STR("SELECT 1"), (ColumnTypes){0}, scratch, &unused);
     arena_close_child(scratch);
     return ok || database_recover(database);
 }

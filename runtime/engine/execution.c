@@ -145,6 +145,7 @@ bool execution_count(Placement *placement, const Part *part, int64_t *rows) {
         arena_printf(placement->arena, "SELECT count(*) FROM (\n%.*s\n) AS counted", STR_ARGS(request.sql)));
     request.types = (const Type[]){TYPE_INT};
     request.width = 1;
+    request.has_one_row = true;
     if (!database_run(part->database, &request))
         return false;
     *rows = request.reply.rows.columns[0].integers[0];
@@ -201,6 +202,7 @@ bool execution_gather(Placement *placement, Arena *arena, Table *rows) {
     }
     Request request = request_for(placement, home, placement->root);
     request.arena = arena;
+    request.has_one_row = plan_has_one_row(placement->root);
     bool ok = database_run(home, &request);
     *rows = request.reply.rows;
     return ok;

@@ -84,10 +84,10 @@ static const char *outcome_name(downframe_status status) {
 static json_t *json_of_error(const downframe_error *error) {
     if (!error)
         return json_null();
-    return json_pack("{so so so so sI sI}", "exception", json_or_null(error->exception), "message",
+    return json_pack("{so so so so sI sI sI}", "exception", json_or_null(error->exception), "message",
                      json_or_null(error->message), "hint", json_or_null(error->hint), "file",
-                     json_or_null(error->file), "line", (json_int_t)error->line, "column",
-                     (json_int_t)error->column);
+                     json_or_null(error->file), "cell", (json_int_t)error->cell, "line",
+                     (json_int_t)error->line, "column", (json_int_t)error->column);
 }
 
 // NULL if memory runs out. `json_dumps` would leave a part of a key out instead, if its buffer could not

@@ -1,9 +1,9 @@
 #include "runtime/engine/parquet.h"
 
+#include "runtime/drivers/duckdb_feed.h"
 #include "runtime/engine/execution.h"
 #include "runtime/engine/export.h"
 #include "runtime/engine/pin.h"
-#include "runtime/files/feed.h"
 #include "runtime/files/files.h"
 
 #include <string.h>
@@ -31,7 +31,7 @@ static bool read_metadata(Database *database, Str list, ParquetRead *read, Sourc
             "SELECT (SELECT min(decode(value)) FROM parquet_kv_metadata(%s) WHERE key = 'pandas'), "
             "sum(num_rows)::BIGINT FROM parquet_file_metadata(%s)",
             quote_path(arena, read->paths.items[0]), list.bytes)),
-        .types = (const Type[]){TYPE_TEXT, TYPE_INT}, .width = 2, .arena = arena};
+        .has_one_row = true, .types = (const Type[]){TYPE_TEXT, TYPE_INT}, .width = 2, .arena = arena};
     if (!database_run(database, &request))
         return false;
     read->pandas_metadata = str_copy(arena, column_text(request.reply.rows.columns, 0));
@@ -160,9 +160,9 @@ static bool copy_out(Placement *placement, void *user) {
         Request request = {copy_statement(database->dialect, write, rows, arena), .arena = arena};
         return database_run(database, &request) || blame_file(context, "OSError");
     }
-    Feed feed = {copy_statement(database->dialect, write, STR("FROM " FEED_FUNCTION), arena),
-                 output_types(arena, placement->root), write->fields.count, stream_placement, placement};
-    return feed_run(context, &feed);
+    DuckFeed feed = {copy_statement(database->dialect, write, STR("FROM " DUCK_FEED_FUNCTION), arena),
+                     output_types(arena, placement->root), write->fields.count, stream_placement, placement};
+    return duck_feed_run(context, &feed);
 }
 
 bool parquet_write(Engine *engine, const ParquetWrite *write) {

@@ -150,6 +150,8 @@ static bool check_keys(Writing *writing) {
         return false;
     if (request.reply.rows.length == 0)
         return true;
+    if (request.reply.rows.width < route->keys.count)
+        return fail_odd_reply(writing->database->connection, "columns");
     Text key = {route->arena};
     for (size_t i = 0; i < route->keys.count; i++) {
         Str name = route->keys.items[i].name;

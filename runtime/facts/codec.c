@@ -94,8 +94,7 @@ static void append_datum(Book *book, json_t *array, Datum datum, Arena *scratch)
             append_datum(book, items, datum.list.items[i], scratch);
     } else if (datum.type == TYPE_BYTES) {
         Text digits = {scratch};
-        for (size_t i = 0; i < datum.text.length; i++)
-            text_printf(&digits, "%02x", (unsigned char)datum.text.bytes[i]);
+        text_add_hex(&digits, datum.text);
         book_append(book, array, json_of_text(text_str(&digits)));
     } else if (type_is_held_as_text(datum.type)) {
         book_append(book, array, json_of_text(datum.text));

@@ -53,6 +53,7 @@ void facts_note_table(Database *database, TableName name, const Description *des
     if (!description->exists)
         return;
     book_set(book, table, "entangled", json_boolean(description->entangled));
+    book_set(book, table, "limited", json_boolean(description->source.hides_limit));
     book_set(book, table, "order", json_string(order_names[description->source.order]));
     json_t *key = book_set(book, table, "key", json_array());
     for (size_t i = 0; i < description->source.key.count; i++)
@@ -74,6 +75,7 @@ static bool describe_table(Connection *connection, TableName name, Arena *arena,
     *description = (Description){.exists = json_is_true(json_object_get(table, "exists")),
                                  .entangled = json_is_true(json_object_get(table, "entangled"))};
     Source *source = &description->source;
+    source->hides_limit = json_is_true(json_object_get(table, "limited"));
     if (!description->exists || !get_fields(database, table, arena, &source->fields))
         return !description->exists;
     const json_t *key = json_object_get(table, "key");

@@ -40,7 +40,8 @@ expect 3 check n.ipynb
 has out "the magic %run" "the shell command !ls" "the magic %%sql" "n.ipynb:cell 5:2:4"
 
 notebook '"def f():\n    return 1 / 0"' '"f()"'
-expect 1 run n.ipynb
+expect 1 run --report report.json n.ipynb
+has report.json '"cell": 2'
 has err ZeroDivisionError "n.ipynb:cell 2:2:" "2 |     return 1 / 0"
 notebook '"print(1)"' '"x = = 5 % 2"'
 expect 1 run n.ipynb

@@ -78,7 +78,7 @@ Connection *side_connect(Bench *bench, const Side *side) {
 const char *side_ask(Connection *connection, const char *sql) {
     Arena *arena = &connection->context->arena;
     Table rows;
-    if (!connection_query(connection, str_of(sql), arena, &rows))
+    if (!connection_query(connection, str_of(sql), (ColumnTypes){0}, arena, &rows))
         give_up("%s: %s", sql, connection->context->error.message);
     Text text = {arena};
     for (size_t i = 0; rows.length && i < rows.width; i++) {

@@ -13,14 +13,18 @@
 #define ASK JOB("print(con.connect().exec_driver_sql('SHOW THINGS').fetchall())")
 #define READ JOB("print(pd.read_sql_table('t', con).to_csv())")
 #define LIST JOB("print(sa.inspect(con).get_table_names())")
+#define QUESTIONS                                                                                            \
+    JOB("df = pd.read_sql_table('t', con)\nprint(len(df), df.iloc[:, 0].max(), df.iloc[:, 0].map(hash))")
+#define UPSERT JOB("import downframe\ndownframe.upsert(pd.read_sql_table('t', con), 't', con, keys=['n'])")
 #define WRITE JOB("pd.DataFrame({'n': [1]}).to_sql('t', con, if_exists='append', index=False)")
 
 static const struct {
     const char *url;
     const char *script;
 } jobs[] = {
-    {TRINO, ASK},    {TRINO, READ},    {TRINO, LIST},    {TRINO, WRITE},
-    {BIGQUERY, ASK}, {BIGQUERY, READ}, {BIGQUERY, LIST}, {BIGQUERY, WRITE},
+    {TRINO, ASK},       {TRINO, READ},    {TRINO, LIST},         {TRINO, WRITE},
+    {BIGQUERY, ASK},    {BIGQUERY, READ}, {BIGQUERY, LIST},      {BIGQUERY, WRITE},
+    {TRINO, QUESTIONS}, {TRINO, UPSERT},  {BIGQUERY, QUESTIONS}, {BIGQUERY, UPSERT},
 };
 
 static Str unread;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)

@@ -135,7 +135,6 @@ static downframe_status pass_frame(downframe_session *session) {
 }
 
 // DuckDB keeps some memory for as long as a database is open, which would hide growth in the library.
-// own.
 static downframe_status run_pipeline_afresh(downframe_session *session) {
     duckdb_connection connection = open_loans();
     downframe_status status = run_pipeline(session, connection);

@@ -56,7 +56,7 @@ static Fixture *fixture_or_skip(void **state) {
 
 static Table query(Fixture *fixture, const char *sql) {
     Table rows;
-    if (!connection_query(fixture->connection, str_of(sql), fixture->arena, &rows))
+    if (!connection_query(fixture->connection, str_of(sql), (ColumnTypes){0}, fixture->arena, &rows))
         fail_msg("%s: %s", sql, fixture->context.error.message);
     return rows;
 }
@@ -161,7 +161,7 @@ static bool accept_one_batch(Sink *sink, const Table *batch) {
 
 static void assert_raises(Fixture *fixture, const char *sql, const char *exception) {
     Table rows;
-    assert_false(connection_query(fixture->connection, str_of(sql), fixture->arena, &rows));
+    assert_false(connection_query(fixture->connection, str_of(sql), (ColumnTypes){0}, fixture->arena, &rows));
     assert_string_equal(fixture->context.error.exception, exception);
     context_clear_error(&fixture->context);
 }

@@ -98,8 +98,8 @@ static inline int open_by_driver(void **state, const char *url) {
     Text infinity = {bench->arena};
     text_add(&infinity, "SELECT ");
     sql_add_literal(bench->target, &infinity, datum_float(INFINITY), STORED_PLAIN);
-    bench->lacks_infinity =
-        !connection_query(bench->connection, text_str(&infinity), bench->arena, &(Table){0});
+    bench->lacks_infinity = !connection_query(bench->connection, text_str(&infinity), (ColumnTypes){0},
+                                              bench->arena, &(Table){0});
     return !bench->connection->driver->recover(bench->connection);
 }
 

@@ -395,7 +395,7 @@ static void skip_comments(Parser *parser) {
         } else if (parser->flags & VERBOSE && next_is(parser, "#")) {
             while (rest_of(parser).length && !next_is(parser, "\n"))
                 parser->at++;
-        } else if (parser->flags & VERBOSE && next_is(parser, " \t\n\r\f\v")) {
+        } else if (parser->flags & VERBOSE && next_is(parser, ASCII_BLANKS)) {
             parser->at++;
         } else {
             return;

@@ -6,9 +6,8 @@
 // A function's attributes, `__name__` and `__doc__` among them, are set with `py_set_attribute`.
 extern const Class function_class, generator_class, module_class;
 
-// Resumes a generator with `sent`. NULL with no error once it has returned.
-Value *generator_send(Vm *vm, Value *generator, Value *sent);
-// Raises an exception object where the generator is paused, and returns as `generator_send` does.
+// Raises an exception object where the generator is paused. Gives what it yields next, or NULL with no error
+// if it returns.
 Value *generator_throw(Vm *vm, Value *generator, Value *exception);
 // Raises the StopIteration for any iterator that has ended, with what it returned if it is a generator.
 Value *generator_stop(Vm *vm, Value *iterator);

@@ -40,7 +40,8 @@ static Value *resume(Vm *vm, Generator *generator, Value *sent, Value *thrown) {
     return NULL;
 }
 
-Value *generator_send(Vm *vm, Value *generator, Value *sent) {
+// NULL with no error once it has returned.
+static Value *generator_send(Vm *vm, Value *generator, Value *sent) {
     return resume(vm, (Generator *)generator, sent, NULL);
 }
 

@@ -31,8 +31,6 @@ typedef struct Cell {
     Value *value;
 } Cell;
 
-extern const Class cell_class;
-
 typedef struct Function {
     Value base;
     Code *code;

@@ -2,7 +2,7 @@
 #include "compiler/python/builtins.h"
 #include "compiler/python/eval/interpreter.h"
 
-const Class cell_class = {.name = "cell"};
+static const Class cell_class = {.name = "cell"};
 
 static Cell *as_cell(Value *value) {
     return value && value->cls == &cell_class ? (Cell *)value : NULL;

@@ -1,5 +1,6 @@
-// The dataclasses and copy modules.
+// The dataclasses module.
 #include "compiler/python/eval/classes.h"
+#include "compiler/python/modules/copy.h"
 #include "compiler/python/modules/modules.h"
 
 // Where a field takes part.
@@ -223,101 +224,26 @@ static Value *replace(Vm *vm, const Call *call) {
         &(Arguments){.keywords = py_merge_keywords(vm, content.keywords, call->more_keywords)});
 }
 
-typedef enum Depth {
-    SHALLOW,
-    DEEP,
-    DEEP_AS_DICTS, // dataclasses become dicts
-    DEEP_AS_TUPLES,
-} Depth;
-
-typedef struct Copier {
-    Vm *vm;
-    Depth depth;
-    Map made;
-} Copier;
-
-static Value *copy_of(Copier *copier, Value *value);
-
-static Value *copy_part(Copier *copier, Value *part) {
-    if (copier->depth == SHALLOW || !py_enter(copier->vm))
-        return py_failed(copier->vm) ? NULL : part;
-    Value *copy = copy_of(copier, part);
-    py_leave(copier->vm);
-    return copy;
-}
-
-// Replaces each item of a list, a tuple or a dict that has just been made.
-static Value *copy_parts(Copier *copier, Value *container) {
-    Vm *vm = copier->vm;
-    Value *key = NULL;
-    Value *item = NULL;
-    for (size_t cursor = 0;
-         container && py_is_dict(container) && dict_next(container, &cursor, &key, &item);) {
-        item = copy_part(copier, item);
-        if (!item || !dict_set(vm, container, key, item))
-            return NULL;
-    }
-    Values items =
-        container && (py_is_list(container) || py_is_tuple(container)) ? items_of(container) : NO_VALUES;
-    for (size_t i = 0; i < items.count && !py_failed(vm); i++)
-        items.items[i] = copy_part(copier, items.items[i]);
-    return py_failed(vm) ? NULL : container;
-}
+enum {
+    AS_DICT,
+    AS_TUPLE
+};
 
 static Value *flatten(Copier *copier, Value *instance) {
     Vm *vm = copier->vm;
+    const Method *method = copier->user;
     Arguments content;
-    if (!read_fields(vm, instance, 0, &content))
+    if (!field_table(vm, instance) || !read_fields(vm, instance, 0, &content))
         return NULL;
     Value *dict = copy_parts(copier, py_call_with(vm, py_class(vm, &dict_class), &content));
-    return !dict || copier->depth == DEEP_AS_DICTS
-               ? dict
-               : py_call(vm, py_class(vm, &tuple_class),
-                         VALUES(py_call_method(vm, dict, "values", NO_VALUES)));
+    if (!dict || method->variant == AS_DICT)
+        return dict;
+    return py_call(vm, py_class(vm, &tuple_class), VALUES(py_call_method(vm, dict, "values", NO_VALUES)));
 }
 
-static Value *copy_instance(Copier *copier, Value *value) {
-    Vm *vm = copier->vm;
-    Value *cls = script_class_of(value);
-    if (script_class_find(vm, cls, STR("__members__")))
-        return value;
-    if (script_class_find(vm, cls, STR("__copy__")) || script_class_find(vm, cls, STR("__deepcopy__")) ||
-        py_is_dict(value) || py_is_list(value) || py_is_set(value))
-        return py_refuse(vm, "copying a %s is not supported", py_type_name(value));
-    Value *content = py_is_tuple(value) ? copy_parts(copier, py_tuple(vm, items_of(value)))
-                     : py_is_number(value) || py_is_str(value) ? value
-                                                               : NULL;
-    Value *copy = py_failed(vm) ? NULL : instance_new(vm, cls, content);
-    map_put(vm->heap, &copier->made, value, copy);
-    return copy && dict_update(vm, instance_attributes(vm, copy), instance_attributes(vm, value)) &&
-                   copy_parts(copier, instance_attributes(vm, copy))
-               ? copy
-               : NULL;
-}
-
-static Value *copy_of(Copier *copier, Value *value) {
-    Vm *vm = copier->vm;
-    Value *copy = map_get(&copier->made, value);
-    if (copy)
-        return copy;
-    if (script_class_of(value))
-        return copier->depth > DEEP && field_table(vm, value) ? flatten(copier, value)
-                                                              : copy_instance(copier, value);
-    if (value->cls == &tuple_class)
-        return copy_parts(copier, py_tuple(vm, items_of(value)));
-    if (!class_find_method(value->cls, STR("copy")))
-        return SLOT(value->cls, set_item) || SLOT(value->cls, next) ||
-                       class_find_method(value->cls, STR("append"))
-                   ? py_refuse(vm, "copying a %s is not supported", py_type_name(value))
-                   : value;
-    copy = py_call_method(vm, value, "copy", NO_VALUES);
-    map_put(vm->heap, &copier->made, value, copy);
-    return copy_parts(copier, copy);
-}
-
-static Value *copy(Vm *vm, const Call *call) {
-    Value *value = call->method->variant > DEEP ? subject(vm, call) : arg_or_none(call, "x");
-    return value ? copy_of(&(Copier){vm, call->method->variant}, value) : NULL;
+static Value *as_plain_values(Vm *vm, const Call *call) {
+    Value *value = subject(vm, call);
+    return value ? copy_of(&(Copier){vm, .is_deep = true, flatten, call->method}, value) : NULL;
 }
 
 static Value *frozen_error(Vm *vm, const Call *call) {
@@ -337,18 +263,10 @@ static const Method members[] = {
     {"fields", "obj", list_fields},
     {"is_dataclass", "obj", is_dataclass},
     {"replace", "obj, /, **changes", replace},
-    {"asdict", "obj", copy, .variant = DEEP_AS_DICTS},
-    {"astuple", "obj", copy, .variant = DEEP_AS_TUPLES},
+    {"asdict", "obj", as_plain_values, .variant = AS_DICT},
+    {"astuple", "obj", as_plain_values, .variant = AS_TUPLE},
     {"FrozenInstanceError", "", frozen_error, METHOD_PROPERTY},
     {0},
 };
 
 const Module dataclasses_module = {"dataclasses", TABLES(members)};
-
-static const Method copy_members[] = {
-    {"copy", "x", copy, .variant = SHALLOW},
-    {"deepcopy", "x", copy, .variant = DEEP},
-    {0},
-};
-
-const Module copy_module = {"copy", TABLES(copy_members)};

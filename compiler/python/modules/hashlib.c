@@ -34,8 +34,7 @@ static Value *digest(Vm *vm, const Call *call) {
     if (!call->method->variant)
         return py_bytes(vm, (Str){(const char *)bytes, length});
     Text digits = {vm->heap};
-    for (size_t i = 0; i < length; i++)
-        text_printf(&digits, "%02x", bytes[i]);
+    text_add_hex(&digits, (Str){(const char *)bytes, length});
     return py_text(vm, &digits);
 }
 

@@ -3,8 +3,6 @@
 #include "compiler/python/modules/io.h"
 #include "compiler/python/modules/modules.h"
 
-#define BLANKS " \t\n\r\v\f"
-
 typedef struct Printer {
     Vm *vm;
     bool sorts;
@@ -49,7 +47,7 @@ static bool add_pretty(const Printer *printer, Text *out, Value *value, size_t c
     Text line = {vm->heap};
     bool added = splits ? add_items(printer, &line, value, SIZE_MAX, 0) : py_add_repr(vm, &line, value);
     bool fits = column == SIZE_MAX || column + utf8_length(text_str(&line)) + allowance <= printer->width;
-    bool is_whole = py_is_str(value) ? !strpbrk(text_of(value).bytes, BLANKS)
+    bool is_whole = py_is_str(value) ? !strpbrk(text_of(value).bytes, ASCII_BLANKS)
                                      : !py_is_dict(value) && !py_is_set(value) && !script_class_of(value);
     if (fits || (!splits && is_whole))
         text_add_str(out, text_str(&line));

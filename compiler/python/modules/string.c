@@ -9,7 +9,6 @@
 #define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define DIGITS "0123456789"
 #define PUNCTUATION "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
-#define BLANKS " \t\n\r\v\f"
 
 static Value *alphabet(Vm *vm, const Call *call) {
     static const char *const alphabets[] = {LOWER,
@@ -18,8 +17,8 @@ static Value *alphabet(Vm *vm, const Call *call) {
                                             DIGITS,
                                             (DIGITS "abcdefABCDEF"),
                                             PUNCTUATION,
-                                            BLANKS,
-                                            (DIGITS LOWER UPPER PUNCTUATION BLANKS)};
+                                            ASCII_BLANKS,
+                                            (DIGITS LOWER UPPER PUNCTUATION ASCII_BLANKS)};
     return py_cstr(vm, alphabets[call->method->variant]);
 }
 

@@ -28,8 +28,7 @@ static Value *decode(Vm *vm, const Call *call) {
 static Value *hex(Vm *vm, const Call *call) {
     Str bytes = text_of(call->self);
     Text out = {vm->heap};
-    for (size_t i = 0; i < bytes.length; i++)
-        text_printf(&out, "%02x", (unsigned char)bytes.bytes[i]);
+    text_add_hex(&out, bytes);
     return py_text(vm, &out);
 }
 

@@ -95,7 +95,7 @@ void str_add_ascii(Text *out, Str text) {
 
 bool string_hash(Vm *vm, Value *self, uint64_t *hash) {
     (void)vm;
-    *hash = str_hash(text_of(self));
+    *hash = hash_of_text(self);
     return true;
 }
 

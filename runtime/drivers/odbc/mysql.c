@@ -3,6 +3,7 @@
 #include "runtime/drivers/odbc/odbc.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 // The servers' own numbers for errors.
@@ -12,8 +13,11 @@ enum {
     ERROR_WRONG_TABLE_NAME = 1103,
     ERROR_TOO_MANY_TABLES = 1116,
     ERROR_REOPENED_TABLE = 1137,
+    ERROR_REGEX = 1139,
     ERROR_NO_SUCH_TABLE = 1146,
+    ERROR_GROUP_CONCAT_CUT = 1260,
     ERROR_TRUNCATED = 1265,
+    ERROR_PAST_PACKET = 1301,
     ERROR_NO_DEFAULT = 1364,
     ERROR_WRONG_VALUE = 1366,
     ERROR_STACK = 1436,
@@ -142,7 +146,8 @@ static bool check_warnings(Odbc *self, Arena *arena) {
     if (!odbc_texts(self, "SHOW WARNINGS", 3, arena, &warnings))
         return false;
     for (size_t row = 0; row < warnings.length; row++) {
-        if (sql_token_is((SqlToken){TOKEN_WORD, column_text(&warnings.columns[1], row)}, "1139 1260 1301")) {
+        long number = strtol(odbc_cell(arena, &warnings, 1, row), NULL, 10);
+        if (number == ERROR_REGEX || number == ERROR_GROUP_CONCAT_CUT || number == ERROR_PAST_PACKET) {
             refuse(self->base.context, "a value that the database could not compute: %s",
                    odbc_cell(arena, &warnings, 2, row));
             return context_hint(self->base.context, "run with --local");
@@ -255,7 +260,7 @@ static bool read_kinds(Odbc *self, TableName name, Arena *arena, const char **ki
         schema, table, schema, table, schema, table);
     if (!odbc_texts(self, sql, 1, arena, &rows))
         return false;
-    *kinds = rows.length ? odbc_cell(arena, &rows, 0, 0) : "";
+    *kinds = odbc_cell(arena, &rows, 0, 0);
     return true;
 }
 

@@ -136,7 +136,7 @@ bool odbc_result_fields(Odbc *self, Arena *arena, Fields *fields);
 bool odbc_receive(Odbc *self, Request *request);
 // The same, as text.
 bool odbc_receive_texts(Odbc *self, size_t width, Arena *arena, Table *rows);
-// A cell of such a result, ending in NUL. Empty if it is missing.
+// A cell of such a result, ending in NUL. Empty if it is missing, or there is no such row.
 const char *odbc_cell(Arena *arena, const Table *rows, size_t column, size_t row);
 
 // load.c

@@ -63,6 +63,8 @@ static bool describe_query(Connection *connection, Str sql, Arena *arena, Fields
         STR_ARGS(sql), text_str(&names).bytes, text_str(&types).bytes);
     if (fields->count && !odbc_texts((Odbc *)connection, query, 3, arena, &rows))
         return false;
+    if (rows.length != fields->count)
+        return fail_odd_reply(connection, "rows");
     for (size_t i = 0; i < rows.length; i++) {
         Field *field = &fields->items[i];
         postgres_classify((unsigned)strtoul(odbc_cell(arena, &rows, 0, i), NULL, 10), field);

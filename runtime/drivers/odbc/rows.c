@@ -285,5 +285,7 @@ bool odbc_receive_texts(Odbc *self, size_t width, Arena *arena, Table *rows) {
 
 const char *odbc_cell(Arena *arena, const Table *rows, size_t column, size_t row) {
     const Column *cells = &rows->columns[column];
-    return column_is_missing(cells, row) ? "" : str_copy(arena, column_text(cells, row)).bytes;
+    return row >= rows->length || column_is_missing(cells, row)
+               ? ""
+               : str_copy(arena, column_text(cells, row)).bytes;
 }

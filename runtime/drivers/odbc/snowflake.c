@@ -214,8 +214,8 @@ static bool run(Connection *connection, Request *request) {
         return true;
     const char *sql = arena_printf(request->arena, "SELECT count(*) FROM%.*s", STR_ARGS(table));
     return odbc_texts((Odbc *)connection, sql, 1, request->arena, &rows) &&
-           (number_parse_int(column_text(&rows.columns[0], 0), &request->reply.affected) ||
-            fail_internal(connection->context, "a count is no integer"));
+           (number_parse_int(str_of(odbc_cell(request->arena, &rows, 0, 0)), &request->reply.affected) ||
+            fail_odd_reply(connection, "rows"));
 }
 
 // There is no transaction for a failure to spoil.

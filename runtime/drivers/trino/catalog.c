@@ -56,7 +56,8 @@ bool trino_describe_table(Connection *connection, TableName name, Arena *arena, 
         "ORDER BY 1",
         in.catalog, which, ROW_OF_VIEW, in.catalog, which, ROW_OF_COMMENT, in.catalog_text, which);
     Table rows;
-    if (!connection_query(connection, str_of(sql), arena, &rows))
+    if (!connection_query(connection, str_of(sql), COLUMN_TYPES(TYPE_INT, TYPE_TEXT, TYPE_TEXT, TYPE_TEXT),
+                          arena, &rows))
         return false;
     Fields *fields = &description->source.fields;
     Str comment = {0};
@@ -79,7 +80,7 @@ bool trino_describe_table(Connection *connection, TableName name, Arena *arena, 
 bool trino_describe_query(Connection *connection, Str sql, Arena *arena, Fields *fields) {
     Request request = {str_of(arena_printf(arena, "SELECT * FROM (%.*s\n) LIMIT 0", STR_ARGS(sql))), true,
                        .arena = arena};
-    bool ok = trino_run(connection, &request);
+    bool ok = connection_run(connection, &request);
     *fields = request.reply.fields;
     return ok;
 }
@@ -93,7 +94,7 @@ bool trino_list_tables(Connection *connection, Str schema, bool views, Arena *ar
                                    "%s AND table_type %s 'VIEW' ORDER BY 1",
                                    in.catalog, in.schema, views ? "=" : "<>");
     Table rows;
-    if (!connection_query(connection, str_of(sql), arena, &rows))
+    if (!connection_query(connection, str_of(sql), COLUMN_TYPES(TYPE_TEXT), arena, &rows))
         return false;
     *names = names_of_rows(arena, schema, &rows);
     return true;

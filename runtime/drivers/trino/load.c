@@ -1,7 +1,7 @@
 // Trino has no bulk load, and takes long to analyze VALUES. So each INSERT here unpacks one string of JSON.
 #include "compiler/base/calendar.h"
 #include "compiler/base/number.h"
-#include "dialects/ansi/ansi.h"
+#include "dialects/dialect.h"
 #include "runtime/drivers/trino/trino.h"
 
 #include <inttypes.h>
@@ -24,7 +24,7 @@ static void add_quoted_value(Text *out, Datum value) {
     if (value.type == TYPE_TIMESTAMP)
         calendar_add_timestamp(out, value.integer);
     else if (value.type == TYPE_BYTES)
-        ansi_add_hex(out, value.text);
+        text_add_hex(out, value.text);
     else if (isinf(value.real))
         text_add(out, value.real < 0 ? "-Infinity" : "Infinity");
     else

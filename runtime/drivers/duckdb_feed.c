@@ -1,6 +1,4 @@
-#include "runtime/files/feed.h"
-
-#ifdef DOWNFRAME_WITH_DUCKDB
+#include "runtime/drivers/duckdb_feed.h"
 
 #include "runtime/drivers/duckdb_values.h"
 #include "runtime/local/workspace.h"
@@ -21,7 +19,7 @@ enum {
 typedef struct Channel {
     Sink sink;
     Context *context;
-    const Feed *feed;
+    const DuckFeed *feed;
     duckdb_logical_type *types;
     duckdb_database database;
     duckdb_connection link;
@@ -162,7 +160,7 @@ static void release(void *held) {
 }
 
 static bool run(Workspace *workspace, void *user) {
-    const Feed *feed = user;
+    const DuckFeed *feed = user;
     Channel *channel = workspace_hold(workspace, sizeof *channel, release);
     *channel = (Channel){{accept},
                          workspace->context,
@@ -184,15 +182,6 @@ static bool run(Workspace *workspace, void *user) {
     return !context_failed(workspace->context);
 }
 
-bool feed_run(Context *context, const Feed *feed) {
+bool duck_feed_run(Context *context, const DuckFeed *feed) {
     return workspace_run(context, run, (void *)feed);
 }
-
-#else
-
-bool feed_run(Context *context, const Feed *feed) {
-    (void)feed;
-    return refuse(context, "Parquet, in a build without DuckDB");
-}
-
-#endif

@@ -4,15 +4,22 @@
 #include "runtime/local/local.h"
 
 // How the statement names the rows.
-#define FEED_FUNCTION "downframe_rows()"
+#define DUCK_FEED_FUNCTION "downframe_rows()"
 
-typedef struct Feed {
+typedef struct DuckFeed {
     Str sql; // ends in NUL
     const Type *types;
     size_t width;
     bool (*produce)(void *user, Sink *sink);
     void *user;
-} Feed;
+} DuckFeed;
 
 // The statement's failure is an OSError.
-bool feed_run(Context *context, const Feed *feed);
+#ifdef DOWNFRAME_WITH_DUCKDB
+bool duck_feed_run(Context *context, const DuckFeed *feed);
+#else
+static inline bool duck_feed_run(Context *context, const DuckFeed *feed) {
+    (void)feed;
+    return refuse(context, "Parquet, in a build without DuckDB");
+}
+#endif
