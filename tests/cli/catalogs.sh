@@ -25,6 +25,11 @@ print([int(head.merge(one, on="k").i.sum()) for head in heads])
 PYTHON
 expect 0 run limits.py
 has out "[5, 5, 5, 5]"
+script joins_view.py <<<'pd.read_sql("few", con).merge(pd.read_sql("one", con), on="k").to_sql("joined", con, index=False)'
+expect 0 compile --save-facts facts.json joins_view.py
+expect 0 compile --facts facts.json joins_view.py
+sql "$(cat out)"
+gives "SELECT sum(i) FROM joined" 5
 
 for setting in default_order=desc default_collation=nocase preserve_insertion_order=false; do
     expect 3 run --db "$duckdb_url?$setting" words.py words
@@ -33,6 +38,18 @@ for setting in default_order=desc default_collation=nocase preserve_insertion_or
     expect 3 run sets.py
     has err "session setting"
 done
+
+# A NULL among booleans is None to pandas, and false. The gap that a join leaves is NaN, and true.
+sql "CREATE TABLE flags AS FROM (VALUES (1, true, true), (2, NULL, false), (3, false, true)) AS flags(i, open, kept)"
+script flags.py <<'PYTHON'
+import numpy as np
+df = pd.read_sql("flags", con)
+print(np.where(df.open, 1, 0).tolist(), df.open.apply(lambda flag: 1 if flag else 0).tolist(), df.open.tolist())
+joined = pd.DataFrame({"i": [2, 3]}).merge(df, how="left")
+print(joined.open.astype(bool).tolist(), pd.DataFrame({"i": [2, 9]}).merge(df, how="left").kept.astype(bool).tolist())
+PYTHON
+expect 0 run flags.py
+has out "[1, 0, 0] [1, 0, 0] [True, None, False]" "[False, False] [False, True]"
 
 # A table's heirs need not keep its NOT NULL.
 DB_URL=$postgres_url

@@ -166,3 +166,11 @@ result = daily.pct_change(freq="2D").head(12).reset_index()
 
 # %% an_index_rounds_numbers_or_times
 print(pd.Index([1.5, 2.25]).round(1).tolist(), pd.DatetimeIndex(edges.t.head(2)).round("h"))
+
+# %% offset_of_hours_across_a_clock_change
+times = (pd.Timestamp("2024-03-10 00:30") + pd.to_timedelta(customers.id.head(2) - 1, unit="D")).dt.tz_localize("America/New_York")
+print((times + pd.DateOffset(hours=3)).tolist(), times.iloc[0] + pd.DateOffset(hours=3))
+
+# %% diff_across_columns_of_times
+first = pd.Timestamp("2024-03-10") + pd.to_timedelta(customers.id.head(2), unit="D")
+result = pd.DataFrame({"first": first, "last": first.max()}).diff(axis=1)

@@ -79,9 +79,11 @@ os.remove("orders.csv")
 
 # %% csv_packed_and_encoded
 df = pd.DataFrame({"ville": ["Orléans", "Nîmes"], "n": [1, 2]})
-for name, encoding in [("a.csv.gz", "utf-8"), ("b.csv", "cp1252"), ("c.csv", "utf-16"), ("d.csv.gz", "latin-1")]:
+for name, encoding in [("a.csv.gz", "utf-8"), ("b.csv", "cp1252"), ("c.csv", "utf-16"), ("D.CSV.Gz", "latin-1")]:
     df.to_csv(name, index=False, encoding=encoding)
     print(pd.read_csv(name, encoding=encoding).to_dict("list"))
+    with open(name, "rb") as file:
+        print(list(file.read(2)))
     os.remove(name)
 
 # %% csv_frame_outlives_its_file
@@ -200,3 +202,14 @@ result = pd.json_normalize(data, "towns", ["state", ["info", "head"]], record_pr
 
 # %% excel refused
 pd.read_excel("book.xlsx")
+
+# %% csv_separator_left_open
+for separator in ",;\t":
+    with open("open.csv", "w") as file:
+        file.write("id,city\n1,Oslo\n2,Lima\n".replace(",", separator))
+    print(pd.read_csv("open.csv", sep=None, engine="python").to_dict("list"))
+
+# %% csv_separator_left_open_and_unknown refused
+with open("spaced.csv", "w") as file:
+    file.write("id city\n1 Oslo\n")
+print(pd.read_csv("spaced.csv", sep=None, engine="python"))

@@ -43,8 +43,8 @@ static Value *to_number(Vm *vm, const Call *call) {
     if (conversion == OP_TO_INT)
         return py_raise(vm, "ValueError", "invalid literal for int() with base 10");
     const Expr *word = IR(ir, LOWER,
-                          IR(ir, STRIP_RIGHT, IR(ir, STRIP_LEFT, text.expr, ir_text(ir, STR(" \t\n\r\f\v"))),
-                             ir_text(ir, STR(" \t\n\r\f\v"))));
+                          IR(ir, STRIP_RIGHT, IR(ir, STRIP_LEFT, text.expr, ir_text(ir, STR(ASCII_BLANKS))),
+                             ir_text(ir, STR(ASCII_BLANKS))));
     const Expr *is_nan =
         IR(ir, IN, word, ir_text(ir, STR("nan")), ir_text(ir, STR("+nan")), ir_text(ir, STR("-nan")));
     return trace_raise_if(vm, IR(ir, NOT, is_nan), "ValueError", "could not convert string to float")
@@ -97,7 +97,9 @@ static Value *is_identical(Vm *vm, const Call *call) {
     DtypeKind kind = col.dtype.kind;
     bool is_its_own =
         kind == DT_RAW || kind == DT_OBJECT || kind == DT_DATE || (kind == DT_BOOL && !col.dtype.masked);
-    if (col.dtype.masked)
+    if (col.dtype.gaps_are_none)
+        is_its_own = py_is_none(other);
+    else if (col.dtype.masked)
         is_its_own = other == pandas_na(vm);
     else if (kind == DT_STR)
         is_its_own = py_is_float(other);

@@ -58,6 +58,8 @@ static Value *find_entry(Vm *vm, Entries entries, Col key) {
 
 // Containers find NaN by identity, and the NaN of a column of text is `np.nan` itself.
 static bool finds_missing(Vm *vm, Col col, const Value *key) {
+    if (col.dtype.gaps_are_none)
+        return py_is_none(key);
     if (col.dtype.masked)
         return key == pandas_na(vm);
     if (col.dtype.kind == DT_STR)

@@ -31,3 +31,5 @@ Value *labels_joined(Vm *vm, Value *outer, bool outer_has_parts, Value *inner, b
 Values frame_column_level_names(Vm *vm, const Frame *frame);
 // An argument that is one label or a list of them; a tuple is one label.
 Values arg_labels(Vm *vm, const Call *call, const char *name);
+// The same for keys, where an Index is one of them and not a list.
+Values arg_keys(Vm *vm, const Call *call, const char *name);

@@ -386,6 +386,10 @@ static Value *align(Vm *vm, const Call *call) {
         return py_refuse(vm, "align of this with a %s", py_type_name(arg_or_none(call, "other")));
     if (axis != 0 && is_dataframe(call->self) && !align_columns(vm, &a, &b, call))
         return NULL;
+    if (axis != 1 && arg_is(call, "join", "right"))
+        a = frame_with_levels_as(vm, b, a);
+    else if (axis != 1)
+        b = frame_with_levels_as(vm, a, b);
     if (axis != 1 && arg_is(call, "join", "left"))
         b = frame_reindex(vm, b, a, NULL);
     else if (axis != 1 && arg_is(call, "join", "right"))

@@ -1,5 +1,6 @@
 // get_dummies.
 #include "compiler/pandas/combine/combine.h"
+#include "compiler/pandas/compute/dtypes.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/pandas/select/choice.h"
 
@@ -37,10 +38,9 @@ static bool add_dummies(Vm *vm, Frame *dummies, Col col, Value *prefix, Value *s
         return false;
     levels.capacity = 0;
     if (arg_bool(call, "dummy_na")) {
-        // The missing level turns the others to floats.
         levels = items_of(py_list(vm, levels));
-        for (size_t i = 0; col.dtype.kind == DT_INT && i < levels.count; i++)
-            levels.items[i] = py_float(vm, float_of(levels.items[i]));
+        for (size_t i = 0; col.dtype.kind != DT_OBJECT && i < levels.count; i++)
+            levels.items[i] = category_beside_nan(vm, levels.items[i]);
         PUSH(vm->heap, levels, py_float(vm, NAN));
     }
     for (size_t i = arg_bool(call, "drop_first"); i < levels.count; i++) {

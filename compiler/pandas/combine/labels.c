@@ -42,3 +42,9 @@ Values arg_labels(Vm *vm, const Call *call, const char *name) {
         py_to_values(vm, given, &labels);
     return labels;
 }
+
+Values arg_keys(Vm *vm, const Call *call, const char *name) {
+    Value *given = arg(call, name);
+    return given && given->cls == &index_class ? items_of(py_list(vm, VALUES(given)))
+                                               : arg_labels(vm, call, name);
+}

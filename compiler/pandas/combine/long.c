@@ -72,9 +72,8 @@ static Value *melt(Vm *vm, const Call *call) {
         Value *name = !py_is_none(names.items[i]) ? names.items[i]
                       : has_levels                ? py_strf(vm, "variable_%zu", i)
                                                   : py_cstr(vm, "variable");
-        PUSH(vm->heap, columns,
-             col_labelled(
-                 chosen_label(vm, frame_labels(vm, &(Frame){.columns = melted}), has_levels, i, copy), name));
+        Col labels = chosen_label(vm, frame_labels(vm, &(Frame){.columns = melted}), has_levels, i, copy);
+        PUSH(vm->heap, columns, col_labelled(frame_as_column_level(vm, frame, i, labels), name));
     }
     PUSH(vm->heap, columns, col_labelled(cols_choose(vm, melted, copy), arg(call, "value_name")));
     result = frame_with(vm, frame_sort(vm, result, order_by(vm, COLS(col_of(copy)))), &frame_class, columns);
@@ -131,11 +130,12 @@ static Frame *stacked(Vm *vm, const Frame *frame, const bool *is_stacked, const 
     result->columns = (Cols){0};
     result->column_levels = NO_VALUES;
     for (size_t level = 0, moved = 0; level < names.count; level++) {
-        if (is_stacked[level])
-            PUSH(vm->heap, result->index,
-                 col_labelled(chosen_label(vm, rows, true, moved++, *copy), names.items[level]));
-        else
+        if (!is_stacked[level]) {
             PUSH(vm->heap, result->column_levels, names.items[level]);
+            continue;
+        }
+        Col labels = frame_as_column_level(vm, frame, level, chosen_label(vm, rows, true, moved++, *copy));
+        PUSH(vm->heap, result->index, col_labelled(labels, names.items[level]));
     }
     for (size_t i = frame->index.count > 1 ? frame->index.count : 0; i < result->index.count; i++)
         frame_make_level(vm, result, i, i >= frame->index.count && names.count > 1);

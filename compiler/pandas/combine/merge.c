@@ -127,6 +127,17 @@ static bool narrow_to_shared_levels(Vm *vm, MergeSide *left, MergeSide *right, S
     return merge_add_keys(vm, left, names);
 }
 
+// Two whole indexes pair their levels by name, in the order of the side that leads.
+static bool pair_levels(Vm *vm, MergeSide *left, MergeSide *right, Str how) {
+    if (!left->keys.count || left->origins.items[0] != FROM_INDEX || right->origins.items[0] != FROM_INDEX)
+        return true;
+    MergeSide *moved = str_is(how, "right") ? left : right;
+    const Frame *paired = frame_with_levels_as(vm, (moved == left ? right : left)->frame, moved->frame);
+    if (paired)
+        moved->keys = paired->index;
+    return paired != NULL;
+}
+
 // A merge sorts categories by their codes and times by their integers, where a missing one has the lowest.
 static bool missing_is_least(Dtype dtype) {
     return dtype.kind == DT_CATEGORY || (dtype_is_time(dtype) && dtype.kind != DT_DATE);
@@ -137,7 +148,8 @@ static Frame *merged(Vm *vm, MergeSide *left, MergeSide *right, Values suffixes,
     Joined joined = {{left, right}};
     if (left->keys.count != right->keys.count && !narrow_to_shared_levels(vm, left, right, how))
         return NULL;
-    if ((arg(call, "validate") && !validate(vm, &joined, arg(call, "validate"))) ||
+    if (!pair_levels(vm, left, right, how) ||
+        (arg(call, "validate") && !validate(vm, &joined, arg(call, "validate"))) ||
         !join_sides(vm, &joined, how))
         return NULL;
     Cols columns = {0};

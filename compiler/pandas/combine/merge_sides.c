@@ -39,9 +39,7 @@ static Frame *operand(Vm *vm, Value *value) {
 
 static Values key_labels(Vm *vm, const Call *call, const char *name) {
     Value *given = arg(call, name);
-    if (given && given->cls == &index_class)
-        return items_of(py_list(vm, VALUES(given)));
-    return given && py_is_tuple(given) ? items_of(given) : arg_labels(vm, call, name);
+    return given && py_is_tuple(given) ? items_of(given) : arg_keys(vm, call, name);
 }
 
 static bool side_keys(Vm *vm, MergeSide *side, Values labels, bool uses_index) {

@@ -180,8 +180,8 @@ static Value *pivot_table(Vm *vm, const Call *call) {
     Value *values = arg(call, "values");
     Pivot pivot = {
         .data = as_frame(data),
-        .index = arg_labels(vm, call, "index"),
-        .columns = arg_labels(vm, call, "columns"),
+        .index = arg_keys(vm, call, "index"),
+        .columns = arg_keys(vm, call, "columns"),
         .function = arg_or_none(call, "aggfunc"),
         .fill = arg(call, "fill_value"),
         .margins_name = arg_bool(call, "margins") ? arg_or_none(call, "margins_name") : NULL,
@@ -221,6 +221,15 @@ static Values arrays_of(Vm *vm, Value *given) {
     bool is_several =
         py_is_list(given) && items_of(given).count && !value_is_scalar(items_of(given).items[0]);
     return items_of(is_several ? given : py_list(vm, VALUES(given)));
+}
+
+// Only a Series has labels for the others to follow. NULL if there is none.
+static Frame *rows_of_first_series(Vm *vm, Values arrays) {
+    for (size_t i = 0; i < arrays.count; i++) {
+        if (is_series(arrays.items[i]))
+            return frame_with(vm, as_frame(arrays.items[i]), &frame_class, (Cols){0});
+    }
+    return NULL;
 }
 
 // Adds the arrays to `data` under labels of their own, and returns those. `names` gets what the levels are
@@ -287,10 +296,11 @@ static Value *crosstab(Vm *vm, const Call *call) {
     };
     if (!values != !arg(call, "aggfunc"))
         return py_raise(vm, "ValueError", "values and aggfunc cannot be used without each other");
-    pivot.index = add_keys(vm, &pivot.data, arrays_of(vm, arg_or_none(call, "index")),
-                           arg_list(call, "rownames"), "row", &row_names);
-    pivot.columns = add_keys(vm, &pivot.data, arrays_of(vm, arg_or_none(call, "columns")),
-                             arg_list(call, "colnames"), "col", &column_names);
+    Values rows = arrays_of(vm, arg_or_none(call, "index"));
+    Values columns = arrays_of(vm, arg_or_none(call, "columns"));
+    pivot.data = rows_of_first_series(vm, concatenated(vm, rows, columns));
+    pivot.index = add_keys(vm, &pivot.data, rows, arg_list(call, "rownames"), "row", &row_names);
+    pivot.columns = add_keys(vm, &pivot.data, columns, arg_list(call, "colnames"), "col", &column_names);
     if (values)
         add_keys(vm, &pivot.data, VALUES(values), NO_VALUES, "value", &unused);
     if (py_failed(vm) || !frame_must_be_whole(vm, pivot.data, "crosstab"))

@@ -62,7 +62,7 @@ static bool unstacked_labels(Vm *vm, const Frame *frame, Cols levels, LabelOrder
         return false;
     const Frame *precedence = levels.count == 1 ? precedence_of(vm, frame, levels.items[0], order) : NULL;
     if (levels.count == 1 && !precedence) {
-        bool is_lifted = order != LABELS_AS_MADE || puts_missing_first(levels.items[0]);
+        bool is_lifted = puts_missing_first(levels.items[0]);
         for (size_t i = labels->count; is_lifted && i-- > 1 && value_is_missing(labels->items[i]);) {
             Value *missing = labels->items[i];
             labels->items[i] = labels->items[i - 1];
@@ -110,7 +110,7 @@ static Frame *unstacked_rows(Vm *vm, const Frame *frame, Cols kept, LabelOrder o
     for (size_t i = 0; groups && i < kept.count; i++) {
         const Frame *precedence = precedence_of(vm, frame, kept.items[i], order);
         SortKey sorted = groups->order.items[i];
-        sorted.missing_first = order != LABELS_AS_MADE || puts_missing_first(kept.items[i]);
+        sorted.missing_first = puts_missing_first(kept.items[i]);
         if (precedence)
             order_by_precedence(vm, &keys, precedence, groups->index.items[i], order == LABELS_AS_MADE);
         else
@@ -165,6 +165,8 @@ Frame *frame_unstack(Vm *vm, const Frame *frame, Values levels, Value *fill, Lab
     result->column_levels = is_table ? frame_column_level_names(vm, frame) : NO_VALUES;
     for (size_t i = 0; i < moved.count; i++)
         PUSH(vm->heap, result->column_levels, col_label(vm, moved.items[i]));
+    result->label_sources = frame->label_sources;
+    frame_note_label_sources(vm, result, moved);
     return py_failed(vm) ? NULL : result;
 }
 
@@ -227,6 +229,7 @@ static Value *transpose(Vm *vm, const Call *call) {
         PUSH(vm->heap, result->columns, col_labelled(col_of_cells(vm, cells), labels.items[row]));
     }
     result->column_levels = frame_labels(vm, &(Frame){.columns = frame->index});
+    frame_note_label_sources(vm, result, frame->index);
     return frame_result(vm, result);
 }
 

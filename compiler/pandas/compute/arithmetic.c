@@ -115,7 +115,11 @@ static Col logic(Vm *vm, Operator op, Col left, Col right) {
     bool masked = left.dtype.masked || right.dtype.masked;
     Op logical = op == PY_AND ? OP_AND : op == PY_OR ? OP_OR : OP_NOT_EQUAL;
     Exprs operands = EXPRS(as_condition(vm, left, masked), as_condition(vm, right, masked));
-    return (Col){NULL, ir_call(ir, logical, operands), {DT_BOOL, .masked = masked}};
+    const Expr *result = ir_call(ir, logical, operands);
+    // A missing value on the right is false, but one on the left makes the result false.
+    if (!masked && op != PY_AND)
+        result = IR(ir, AND, ir_is_known(ir, left.expr), result);
+    return (Col){NULL, result, {DT_BOOL, .masked = masked}};
 }
 
 static Col text_operation(Vm *vm, Operator op, Col left, Col right) {
@@ -237,9 +241,12 @@ Col col_operate(Vm *vm, const Frame *frame, Operation operation, Col left, Col r
         return compare_handles(vm, frame, op, right, left);
     if (op >= PY_EQUAL)
         return compare(vm, op, left, right);
+    bool is_logical = op == PY_AND || op == PY_OR || op == PY_XOR;
+    if (is_logical && left.dtype.kind == DT_BOOL && right.dtype.kind == DT_OBJECT)
+        right = col_of(col_as_condition(vm, col_with_none(vm, NULL, right)));
     left = object_as_number(vm, left);
     right = object_as_number(vm, right);
-    if (op == PY_AND || op == PY_OR || op == PY_XOR)
+    if (is_logical)
         return logic(vm, op, left, right);
     if (dtype_is_time(left.dtype) || dtype_is_time(right.dtype))
         return time_operate(vm, frame, op, left, right);
@@ -258,9 +265,20 @@ Col col_operate(Vm *vm, const Frame *frame, Operation operation, Col left, Col r
     return arithmetic(vm, frame, operation, left, right);
 }
 
+// Booleans that have had gaps stay objects when those are filled, and Python inverts each as an integer.
+static Col invert_objects(Vm *vm, Col col) {
+    py_warn(vm,
+            "~ gives -1 and -2 here, as these booleans have had missing values; write .astype(bool) first");
+    const Expr *inverted = IR(vm->ir, SUBTRACT, ir_int(vm->ir, -1), ir_cast(vm->ir, col.expr, TYPE_INT));
+    return object_wrap(vm, col_computed(col, inverted));
+}
+
 Col col_unary(Vm *vm, UnaryOperator op, Col col) {
     Ir *ir = vm->ir;
     col = object_as_number(vm, col);
+    bool is_filled = col.expr->type == TYPE_BOOL && expr_is_call(col.expr, OP_COALESCE);
+    if (op == PY_INVERT && is_filled && col_settle(vm, col).dtype.kind == DT_RAW)
+        return invert_objects(vm, col);
     if (col.expr->type == TYPE_BOOL)
         return op == PY_INVERT || op == PY_NEGATE ? col_with(col, IR(ir, NOT, col.expr)) : col;
     if (op == PY_INVERT && col.dtype.kind == DT_INT)

@@ -63,7 +63,23 @@ static bool align_rows(Vm *vm, Operation operation, Frame **a, Frame **b) {
     if (must_be_same && frames_have_same_labels(vm, *a, *b, &same) && !same)
         return fail(vm->context, "ValueError", "Can only compare identically-labeled %s objects",
                     (*a)->base.cls->name);
+    *b = frame_with_levels_as(vm, *a, *b);
     return frames_align(vm, a, b, ALIGN_SORTED);
+}
+
+// A Series of one level meets columns of several at the level that has its name.
+static bool match_by_level(Vm *vm, const Frame *table, const Frame *series, Cols *cells) {
+    Value *name = col_label(vm, series->index.items[0]);
+    ptrdiff_t level = py_is_none(name) ? -1 : cols_find(vm, frame_column_index(vm, table)->index, name);
+    if (level < 0)
+        return fail(vm->context, "ValueError", "cannot join with no overlapping index names");
+    Cols matched = {0};
+    for (size_t i = 0; i < table->columns.count; i++) {
+        ptrdiff_t at = cols_find(vm, *cells, items_of(table->columns.items[i].label).items[level]);
+        PUSH(vm->heap, matched, at < 0 ? col_of(ir_missing(vm->ir, TYPE_NULL)) : cells->items[at]);
+    }
+    *cells = matched;
+    return true;
 }
 
 // A table, and a vector with a value for each of its columns.
@@ -71,6 +87,8 @@ static bool pair_across(Vm *vm, Frame *table, Frame *vector, Pairs *pairs) {
     *pairs = (Pairs){table, table->columns};
     if (!frame_labelled_cells(vm, vector, &pairs->right))
         return false;
+    if (is_series(&vector->base) && table->column_levels.count > 1 && vector->index.count == 1)
+        return match_by_level(vm, table, vector, &pairs->right);
     if (is_series(&vector->base) && is_dataframe(&table->base))
         return match_by_label(vm, &pairs->left, &pairs->right);
     if (pairs->right.count != table->columns.count)

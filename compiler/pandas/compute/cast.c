@@ -1,4 +1,5 @@
 // Conversions that the script asks for: `astype` and `to_numeric`.
+#include "compiler/pandas/apply/apply.h"
 #include "compiler/pandas/compute/cells.h"
 #include "compiler/pandas/compute/dtypes.h"
 #include "compiler/pandas/core/object.h"
@@ -103,7 +104,7 @@ static const Expr *to_integer(Cast cast) {
 }
 
 static const Expr *stripped(Ir *ir, const Expr *text) {
-    const Expr *blanks = ir_text(ir, STR(" \t\n\r\f\v"));
+    const Expr *blanks = ir_text(ir, STR(ASCII_BLANKS));
     return IR(ir, STRIP_LEFT, IR(ir, STRIP_RIGHT, text, blanks), blanks);
 }
 
@@ -206,9 +207,30 @@ static Col mixed_as_text(Vm *vm, const Frame *frame, Col col, bool truncates) {
     return col_computed(col, IR(ir, COALESCE, numbers, object_text(vm, frame, col).expr));
 }
 
+// A categorical column's values as pandas lays them out, which depends on whether any is missing.
+static Col as_laid_out(Vm *vm, const Frame *frame, Col col) {
+    Values categories = col.dtype.categories->values;
+    if (categories.count == 0 || categories.items[0]->cls != &interval_class)
+        return col_may_gain_missing(vm, frame->rows, col_plain(col));
+    Values widened = {0};
+    for (size_t i = 0; i < categories.count; i++)
+        PUSH(vm->heap, widened,
+             py_call(vm, py_class(vm, &str_class), VALUES(category_beside_nan(vm, categories.items[i]))));
+    Value *plain = py_call(vm, py_class(vm, &str_class), VALUES(categories.items[0]));
+    bool has_gap = false;
+    if (py_failed(vm) || labels_equal(vm, plain, widened.items[0]) ||
+        !ask_bool(vm, frame_any(vm, &(Frame){.rows = frame->rows}, IR(vm->ir, IS_MISSING, col.expr)),
+                  &has_gap) ||
+        !has_gap)
+        return col;
+    return col_labelled(col_translate(vm, col, categories, widened), col.label);
+}
+
 Col col_cast(Vm *vm, const Frame *frame, Col col, Dtype dtype) {
     if (dtype.kind == DT_CATEGORY)
         return col_categorize(vm, frame, col, dtype.categories);
+    if (dtype.kind == DT_STR && col.dtype.kind == DT_CATEGORY && frame)
+        col = as_laid_out(vm, frame, col);
     Cast cast = {vm, frame, object_unwrap(vm, col_plain(col)), dtype};
     if (cast.col.dtype.kind == DT_OBJECT && dtype_is_number(dtype))
         cast.col = mixed_as_text(vm, frame, cast.col, dtype.kind == DT_INT);
@@ -334,9 +356,19 @@ static Col downcast(Vm *vm, const Frame *frame, Col col, Str family) {
     return (Col){col.label, whole, dtype};
 }
 
+// The dtype that pandas finds for a column that it held as objects, which only its present gaps decide.
+static Col without_objects(Vm *vm, const Frame *frame, Col col) {
+    if (col.dtype.kind != DT_BOOL && !col.dtype.gaps_are_none)
+        return col;
+    if (col.dtype.kind == DT_BOOL && col.expr->nullable)
+        return col;
+    col.dtype.doubt = NULL;
+    return col_may_gain_missing(vm, frame->rows, col_reinferred(col));
+}
+
 static Col to_numeric_column(Vm *vm, const Frame *frame, Col col, const void *user) {
     const Call *call = user;
-    Col number = col_to_numeric(vm, frame, col, arg_is(call, "errors", "coerce"));
+    Col number = col_to_numeric(vm, frame, without_objects(vm, frame, col), arg_is(call, "errors", "coerce"));
     if (arg_is(call, "errors", "ignore")) {
         int64_t known = 0;
         ask_int(vm, REDUCE(vm, frame, COUNT, number.expr), &known);
@@ -362,7 +394,7 @@ static Value *to_numeric(Vm *vm, const Call *call) {
 static Col inferred(Vm *vm, const Frame *frame, Col col, const void *user) {
     (void)user;
     if (col.dtype.kind != DT_OBJECT)
-        return col;
+        return without_objects(vm, frame, col);
     bool has_booleans = col.dtype.tags & 1U << TAG_BOOL;
     Col plain = has_booleans ? object_unwrap(vm, col) : object_as_number(vm, col);
     return col_may_gain_missing(vm, frame->rows, plain);
@@ -387,6 +419,7 @@ static Col made_nullable(Vm *vm, const Frame *frame, Col col, const void *user) 
         col.dtype.kind = DT_BOOL;
     col.dtype.masked = dtype_is_numeric(col.dtype) || col.dtype.kind == DT_STR;
     col.dtype.doubt = NULL;
+    col.dtype.gaps_are_none = false;
     return col;
 }
 

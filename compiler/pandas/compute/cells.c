@@ -127,7 +127,10 @@ static Decision prepare(Vm *vm, const Frame *frame, Replacement replacement) {
     Decision decision = {replacement, .keeps_any = ir_bool(ir, true)};
     Col *col = &decision.replacement.col;
     for (size_t i = 0; i < replacement.conditions.count; i++) {
+        const Doubt *doubt = col->dtype.doubt;
         Fit fit = fit_value(vm, frame, col, replacement.conditions.items[i], replacement.values.items[i]);
+        if (replacement.puts_none && expr_is_missing(fit.value.expr) && col->dtype.kind == DT_INT)
+            col->dtype.doubt = doubt;
         PUSH(vm->heap, decision.fits, fit);
         if (expr_is_bool(fit.widens, false) || !expr_is_missing(fit.fitted.expr))
             continue;
@@ -151,7 +154,7 @@ static const Expr *choose(Vm *vm, Replacement replacement, Cols options) {
     return ir_call(ir, OP_CASE, cases);
 }
 
-static Col decide(Vm *vm, Decision decision) {
+static Col decide(Vm *vm, const Frame *frame, Decision decision) {
     Col col = decision.replacement.col;
     Cols options = {0};
     PUSH(vm->heap, options, col);
@@ -175,7 +178,8 @@ static Col decide(Vm *vm, Decision decision) {
         options.items[0] = col_settle(vm, col);
     cols_unify(vm, options);
     Col result = {col.label, choose(vm, decision.replacement, options), options.items[0].dtype};
-    return keeps_any || result.dtype.kind == DT_STR ? result : object_wrap(vm, result);
+    result = keeps_any || result.dtype.kind == DT_STR ? result : object_wrap(vm, result);
+    return decision.replacement.puts_none ? col_with_none(vm, frame->rows, result) : result;
 }
 
 // A column keeps its dtype unless some cell takes a value that does not fit. Where that depends on the data,
@@ -186,14 +190,14 @@ static Cols cols_replace(Vm *vm, const Frame *frame, Replacements replacements) 
         decisions[i] = prepare(vm, frame, replacements.items[i]);
     Cols cols = {0};
     for (size_t i = 0; i < replacements.count; i++)
-        PUSH(vm->heap, cols, decide(vm, decisions[i]));
+        PUSH(vm->heap, cols, decide(vm, frame, decisions[i]));
     return cols;
 }
 
 Col col_replace_where(Vm *vm, const Frame *frame, Col col, const Expr *condition, Col value) {
     Replacement replacement = {col};
     replacement_add(vm, &replacement, condition, value);
-    return decide(vm, prepare(vm, frame, replacement));
+    return decide(vm, frame, prepare(vm, frame, replacement));
 }
 
 Value *frame_replace(Vm *vm, const Frame *frame, Replacements replacements) {
@@ -245,8 +249,14 @@ bool frame_broadcast(Vm *vm, const Frame *frame, Value *value, bool by_rows, Col
 
 const Expr *col_as_condition(Vm *vm, Col col) {
     Ir *ir = vm->ir;
+    if (col.dtype.gaps_are_none && col.expr->type != TYPE_BOOL) {
+        col.dtype.gaps_are_none = false;
+        return IR(ir, AND, ir_is_known(ir, col.expr), col_as_condition(vm, col));
+    }
     col = object_as_number(vm, col_plain(col));
     const Expr *value = col.expr;
+    if (value->type == TYPE_BOOL && col_gaps_are_nan(vm, col))
+        return IR(ir, COALESCE, value, ir_bool(ir, true));
     if (value->type == TYPE_BOOL || value->type == TYPE_NULL)
         return ir_is_true(ir, ir_cast(ir, value, TYPE_BOOL));
     if (value->type == TYPE_TIMESTAMP)

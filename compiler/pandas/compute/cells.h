@@ -13,6 +13,7 @@ typedef struct Replacement {
     Col col;
     Exprs conditions;
     Cols values;
+    bool puts_none; // a missing one of those is None, which pandas holds as an object
 } Replacement;
 
 typedef VECTOR(Replacement) Replacements;
@@ -25,7 +26,7 @@ Value *frame_replace(Vm *vm, const Frame *frame, Replacements replacements);
 // `value` in the shape of `frame`, with a column for each of its own and missing values in the gaps. A vector
 // has a value for each column of a table, or with `by_rows` for each row.
 bool frame_broadcast(Vm *vm, const Frame *frame, Value *value, bool by_rows, Cols *cols);
-// NumPy's truth of each cell, by which a missing float is true.
+// NumPy's truth of each cell, by which NaN is true and None is false.
 const Expr *col_as_condition(Vm *vm, Col col);
 // `frame.to_numpy()`, or `np.asarray` of any other collection.
 Frame *array_of(Vm *vm, Value *value);

@@ -16,7 +16,13 @@ static void promote(Vm *vm, Values given, Cols options) {
         has_object |= !py_is_str(given.items[i]) && !py_is_float(given.items[i]) &&
                       !dtype_is_numeric(options.items[i].dtype);
     }
-    if (has_text && (has_number || has_nan) && !has_object) {
+    bool has_text_and_numbers = has_text && (has_number || has_nan) && !has_object;
+    // NumPy spells the numbers of an array, but takes no single number for text.
+    for (size_t i = 0; has_text_and_numbers && i < options.count; i++) {
+        if (as_frame(given.items[i]))
+            refuse(vm->context, "choosing between text and an array of numbers");
+    }
+    if (has_text_and_numbers) {
         fail(vm->context, "TypeError", "The choices are text and numbers, which have no common dtype");
         context_hint(vm->context, "make every choice text, or use None for a missing value");
     }
@@ -31,7 +37,7 @@ static void promote(Vm *vm, Values given, Cols options) {
 }
 
 // `cells` has the conditions, then a choice for each, then the default.
-static Col choose(Vm *vm, Values operands, Cols cells) {
+static Col choose(Vm *vm, const Frame *shape, Values operands, Cols cells) {
     size_t count = cells.count / 2;
     Cols options = {cells.items + count, count + 1};
     promote(vm, (Values){operands.items + count, count + 1}, options);
@@ -41,7 +47,12 @@ static Col choose(Vm *vm, Values operands, Cols cells) {
         PUSH(vm->heap, cases, options.items[i].expr);
     }
     PUSH(vm->heap, cases, options.items[count].expr);
-    return (Col){NULL, ir_call(vm->ir, OP_CASE, cases), options.items[0].dtype};
+    Col chosen = {NULL, ir_call(vm->ir, OP_CASE, cases), options.items[0].dtype};
+    // Text with None becomes `str` again as soon as pandas sees it.
+    for (size_t i = count; i < operands.count && chosen.dtype.kind != DT_STR; i++)
+        chosen =
+            py_is_none(operands.items[i]) ? col_with_none(vm, shape ? shape->rows : NULL, chosen) : chosen;
+    return chosen;
 }
 
 static Value *select_among(Vm *vm, Values operands) {
@@ -66,7 +77,7 @@ static Value *select_among(Vm *vm, Values operands) {
         Cols cells = {0};
         for (size_t i = 0; i < operands.count; i++)
             PUSH(vm->heap, cells, spread[i].items[column]);
-        PUSH(vm->heap, results, choose(vm, operands, cells));
+        PUSH(vm->heap, results, choose(vm, shape, operands, cells));
     }
     if (!shape)
         return scalar_from(vm, results.items[0], operands, false);

@@ -51,7 +51,8 @@ static const Spelling spellings[] = {
     {"bool bool_ ?", {DT_BOOL}},
     {"boolean", {DT_BOOL, .masked = true}},
     {"str str_ unicode U", {DT_STR}},
-    {"string string[python] string[pyarrow]", {DT_STR, .masked = true}},
+    {"string string[pyarrow]", {DT_STR, .masked = true}},
+    {"string[python]", {DT_STR, .masked = true, .tags = 1U << TAG_STR}},
     {"object object_ O", {DT_OBJECT}},
     {"category", {DT_CATEGORY}},
 };
@@ -267,7 +268,7 @@ static const Method categorical_dtype_members[] = {
     {0},
 };
 
-static Value *construct(Vm *vm, const Call *call) {
+Value *dtype_construct(Vm *vm, const Call *call) {
     Dtype dtype;
     return dtype_parse(vm, arg_or_none(call, "dtype"), &dtype) ? dtype_value(vm, dtype) : NULL;
 }
@@ -283,7 +284,7 @@ const Class dtype_class = {
     "dtype",
     "numpy",
     .methods = TABLES(dtype_members),
-    .constructor = &(const Method){"dtype", "dtype", construct},
+    .constructor = &(const Method){"dtype", "dtype", dtype_construct},
     .repr = dtype_repr,
     .str = dtype_str,
     .hash = dtype_hash,

@@ -10,6 +10,8 @@ extern const Class dtype_class, categorical_dtype_class;
 bool dtype_parse(Vm *vm, Value *spec, Dtype *dtype);
 // The dtype has been settled.
 Value *dtype_value(Vm *vm, Dtype dtype);
+// `np.dtype(dtype)`, and pandas' name for it.
+Value *dtype_construct(Vm *vm, const Call *call);
 // The dtype that such a value stands for; NULL for any other value.
 const Dtype *as_dtype(const Value *value);
 // The class of a cell as NumPy gives it, such as `np.int64`, which derives from `np.integer` and
@@ -31,3 +33,6 @@ bool categories_are_given(const Categories *categories);
 extern const Class interval_class;
 // `closed` is "left", "right", "both" or "neither".
 Value *interval_new(Vm *vm, Value *left, Value *right, const char *closed);
+// What a category becomes in an array that also holds NaN: integers are floats there, even an interval's
+// ends.
+Value *category_beside_nan(Vm *vm, Value *category);

@@ -16,6 +16,14 @@ Value *interval_new(Vm *vm, Value *left, Value *right, const char *closed) {
     return &interval->base;
 }
 
+Value *category_beside_nan(Vm *vm, Value *category) {
+    const Interval *interval = (const Interval *)category;
+    if (category->cls == &interval_class)
+        return interval_new(vm, category_beside_nan(vm, interval->left),
+                            category_beside_nan(vm, interval->right), interval->closed);
+    return category->cls == &int_class ? py_float(vm, float_of(category)) : category;
+}
+
 static bool is_closed(const Interval *interval, const char *side) {
     return strcmp(interval->closed, side) == 0 || strcmp(interval->closed, "both") == 0;
 }

@@ -31,6 +31,11 @@ static void add_choice(Vm *vm, Choices *choices, const Expr *tested, const Expr 
     PUSH(vm->heap, choices->items[at], constant);
 }
 
+// Unlike `==`, `isin` takes no date for a timestamp.
+static bool are_date_and_timestamp(Dtype a, Dtype b) {
+    return (a.kind == DT_DATE && b.kind == DT_DATETIME) || (a.kind == DT_DATETIME && b.kind == DT_DATE);
+}
+
 static const Expr *is_among(Vm *vm, Col col, Cols cells, bool has_missing) {
     Ir *ir = vm->ir;
     Choices choices = {0};
@@ -38,7 +43,7 @@ static const Expr *is_among(Vm *vm, Col col, Cols cells, bool has_missing) {
     for (size_t i = 0; i < cells.count; i++) {
         Col tested = col;
         Col cell = cells.items[i];
-        if (!cols_make_comparable(vm, &tested, &cell))
+        if (!cols_make_comparable(vm, &tested, &cell) || are_date_and_timestamp(tested.dtype, cell.dtype))
             continue;
         if (cell.expr->kind == EXPR_CONSTANT && !cell.expr->constant.missing)
             add_choice(vm, &choices, tested.expr, cell.expr);
@@ -58,6 +63,9 @@ const Expr *col_is_in(Vm *vm, const Frame *frame, Col col, Value *values) {
     if (is_vector(values) && other->columns.count == 1) {
         if (frame_literal_cells(vm, other, other->columns.items[0], &cells))
             return is_among(vm, col, cells, false);
+        Dtype dtype = other->columns.items[0].dtype;
+        if (are_date_and_timestamp(col.dtype, dtype) || (col.dtype.kind == DT_STR && dtype_is_time(dtype)))
+            return ir_bool(vm->ir, false);
         return labels_are_among(vm, frame ? frame : frame_literal(vm, 1), COLS(col), other);
     }
     Values items = {0};

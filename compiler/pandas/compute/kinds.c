@@ -184,11 +184,6 @@ static Value *is_dict_like(Vm *vm, const Call *call) {
     return py_bool(vm, py_is_dict(value) || is_series(value) || is_dataframe(value));
 }
 
-static Value *pandas_dtype(Vm *vm, const Call *call) {
-    Dtype dtype;
-    return dtype_parse(vm, arg_or_none(call, "dtype"), &dtype) ? dtype_value(vm, dtype) : NULL;
-}
-
 static Value *is_dtype_equal(Vm *vm, const Call *call) {
     Dtype source;
     Dtype target;
@@ -229,7 +224,7 @@ static const Method types_members[] = {
     {"is_list_like", "obj: lazy", is_list_like},
     {"is_dict_like", "obj", is_dict_like},
     {"is_dtype_equal", "source, target", is_dtype_equal},
-    {"pandas_dtype", "dtype", pandas_dtype},
+    {"pandas_dtype", "dtype", dtype_construct},
     {"is_scalar", "val: lazy", is_scalar},
     {"CategoricalDtype", "", get_categorical_dtype, METHOD_PROPERTY},
     {0},

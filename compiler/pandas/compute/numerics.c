@@ -146,10 +146,9 @@ static Value *polyfit(Vm *vm, const Call *call) {
                               IR(ir, NOT, ir_is_true(ir, IR(ir, GREATER, spread, ir_float(ir, 0)))));
     const Expr *slope = ir_only_if(ir, IR(ir, NOT, frame_any(vm, frame, IR(ir, IS_MISSING, y))),
                                    IR(ir, DIVIDE, REDUCE(vm, frame, COVARIANCE, x, y), spread));
-    slope = frame_check(
-        vm, is_unfit->varies ? frame : NULL, slope, ir_only_if(ir, is_unfit, ir_bool(ir, true)),
-        (Complaint){"NotImplementedError",
-                    "np.polyfit of an x that is constant or has missing values is not supported"});
+    slope =
+        frame_check(vm, is_unfit->varies ? frame : NULL, slope, ir_only_if(ir, is_unfit, ir_bool(ir, true)),
+                    (Complaint){NULL, "np.polyfit of an x that is constant or has missing values"});
     const Expr *intercept =
         IR(ir, SUBTRACT, REDUCE(vm, frame, MEAN, y), IR(ir, MULTIPLY, slope, REDUCE(vm, frame, MEAN, x)));
     return array_of_cells(vm, COLS(col_of(slope), col_of(intercept)));

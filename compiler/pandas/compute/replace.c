@@ -10,6 +10,7 @@
 typedef struct Swaps {
     Values old;
     Values fresh;
+    bool is_single; // given as one value and its replacement
 } Swaps;
 
 static bool is_pattern(const Value *value, bool regex) {
@@ -30,7 +31,8 @@ static bool swaps_of_lists(Vm *vm, Value *old, Value *fresh, Swaps *swaps) {
     if (value_is_scalar(old) && !value_is_scalar(fresh))
         return fail(vm->context, "TypeError",
                     "Invalid \"to_replace\" type: a single value needs a single replacement");
-    if (value_is_scalar(old))
+    swaps->is_single = value_is_scalar(old);
+    if (swaps->is_single)
         PUSH(vm->heap, swaps->old, old);
     else if (!py_to_values(vm, old, &swaps->old))
         return false;
@@ -114,13 +116,28 @@ static Col replace_in_turn(Vm *vm, const Frame *frame, Col original, Swaps swaps
     return col;
 }
 
+// Whether all of the result's missing values are None. Given singly, None stays only among numbers and
+// objects.
+static bool puts_none(Col col, Swaps swaps) {
+    bool keeps_none = dtype_is_numeric(col.dtype)
+                          ? !col.dtype.masked
+                          : col.dtype.kind == DT_OBJECT || dtype_is_object_text(col.dtype);
+    for (size_t i = 0; (keeps_none || !swaps.is_single) && i < swaps.old.count; i++) {
+        bool covers_gaps =
+            value_is_missing(swaps.old.items[i]) || col.dtype.kind == DT_INT || !col.expr->nullable;
+        if (py_is_none(swaps.fresh.items[i]) && covers_gaps)
+            return true;
+    }
+    return false;
+}
+
 static Replacement replacement_for(Vm *vm, const Frame *frame, Col col, Swaps swaps, bool regex) {
     for (size_t i = 0; i < swaps.old.count; i++) {
         if (is_pattern(swaps.old.items[i], regex))
             return (Replacement){replace_in_turn(vm, frame, col, swaps, regex)};
     }
     // The last of equal values wins.
-    Replacement replacement = {col};
+    Replacement replacement = {col, .puts_none = puts_none(col, swaps)};
     for (size_t i = swaps.old.count; i-- > 0;)
         replacement_add(vm, &replacement, col_matches(vm, col, swaps.old.items[i]),
                         frame_align(vm, frame, swaps.fresh.items[i]));

@@ -51,7 +51,11 @@ static Value *where(Vm *vm, const Call *call) {
         const Expr *keeps = as_condition(vm, conditions.items[i]);
         if (call->method->variant == KEEP_WHERE_FALSE)
             keeps = IR(ir, NOT, keeps);
-        Replacement replacement = {frame->columns.items[i]};
+        Col col = frame->columns.items[i];
+        bool holds_objects = col.dtype.kind == DT_OBJECT || dtype_is_object_text(col.dtype) ||
+                             (col.dtype.kind == DT_BOOL && !col.dtype.masked);
+        Replacement replacement = {col, .puts_none =
+                                            holds_objects && arg_given(call, "other") && !arg(call, "other")};
         replacement_add(vm, &replacement, IR(ir, NOT, ir_is_true(ir, keeps)), others.items[i]);
         PUSH(vm->heap, replacements, replacement);
     }
@@ -93,6 +97,24 @@ static void clip_at(Vm *vm, const Frame *frame, Replacement *replacement, Operat
         replacement_add(vm, replacement, holds(vm, frame, beyond, replacement->col, bound), bound);
 }
 
+// A missing bound is no bound, but a cell whose label the bounds lack becomes missing.
+static bool clear_unbounded(Vm *vm, const Call *call, Value *bounds, Replacements replacements) {
+    if (!is_series(bounds) && !is_dataframe(bounds))
+        return true;
+    Frame *marks = frame_copy(vm, as_frame(bounds));
+    for (size_t i = 0; i < marks->columns.count; i++)
+        marks->columns.items[i] = col_computed(marks->columns.items[i], ir_bool(vm->ir, true));
+    Cols found = {0};
+    if (!spread_other(vm, call, &marks->base, &found))
+        return false;
+    for (size_t i = 0; i < found.count; i++) {
+        Replacement *replacement = &replacements.items[i];
+        replacement_add(vm, replacement, IR(vm->ir, IS_MISSING, found.items[i].expr),
+                        col_of(ir_missing(vm->ir, TYPE_NULL)));
+    }
+    return true;
+}
+
 static Value *clip(Vm *vm, const Call *call) {
     const Frame *frame = self_frame(call);
     bool is_array = arg_exists(call, "min");
@@ -112,9 +134,13 @@ static Value *clip(Vm *vm, const Call *call) {
         if (is_array && widens && replacement.col.dtype.kind == DT_INT)
             replacement.col =
                 col_computed(replacement.col, ir_cast(vm->ir, replacement.col.expr, TYPE_FLOAT));
-        clip_at(vm, frame, &replacement, PY_GREATER, highs.items[i]);
-        clip_at(vm, frame, &replacement, PY_LESS, lows.items[i]);
         PUSH(vm->heap, replacements, replacement);
+    }
+    if (!clear_unbounded(vm, call, lower, replacements) || !clear_unbounded(vm, call, upper, replacements))
+        return NULL;
+    for (size_t i = 0; i < lows.count; i++) {
+        clip_at(vm, frame, &replacements.items[i], PY_GREATER, highs.items[i]);
+        clip_at(vm, frame, &replacements.items[i], PY_LESS, lows.items[i]);
     }
     return frame_replace(vm, frame, replacements);
 }

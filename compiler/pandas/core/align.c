@@ -1,7 +1,9 @@
 // Matching the rows of one frame with another's. Frames that share their rows need no work, a subset is
 // lifted to the whole, and only strangers are looked up or joined.
+#include "compiler/pandas/compute/dtypes.h"
 #include "compiler/pandas/core/lift.h"
 #include "compiler/pandas/core/scalar.h"
+#include "compiler/pandas/time/time.h"
 
 static bool same_index(Vm *vm, const Frame *a, const Frame *b) {
     return exprs_equal(cols_exprs(vm, a->index), cols_exprs(vm, b->index));
@@ -34,13 +36,33 @@ static const Expr *has_duplicates(Vm *vm, const Rel *rows, Exprs keys) {
     return frame_any(vm, &(Frame){.rows = group}, IR(vm->ir, GREATER, size, ir_int(vm->ir, 1)));
 }
 
+Col col_as_label(Vm *vm, Col sought, Col labels) {
+    Values categories = labels.dtype.kind == DT_CATEGORY ? labels.dtype.categories->values : NO_VALUES;
+    if (categories.count && categories.items[0]->cls == &interval_class && dtype_is_number(sought.dtype)) {
+        refuse(vm->context, "looking a number up among intervals");
+        context_hint(vm->context, "put it in the same bins first, with pd.cut");
+    }
+    if (!dtype_is_time(labels.dtype) || sought.dtype.kind != DT_STR)
+        return sought;
+    const Column *texts = sought.expr->kind == EXPR_DATA ? sought.expr->data : NULL;
+    for (size_t row = 0; texts && row < texts->length; row++) {
+        Col text = col_of(ir_text(vm->ir, column_text(texts, row)));
+        if (!column_is_missing(texts, row) && time_coerce(vm, text, labels.dtype).dtype.kind == DT_STR)
+            return sought;
+    }
+    return time_coerce(vm, sought, labels.dtype);
+}
+
 Col frame_lookup(Vm *vm, const Frame *from, Cols keys, Col col, Cols sought, Complaint complaint) {
     Ir *ir = vm->ir;
     Exprs there = from->partition;
     Exprs here = from->grouping ? from->grouping->keys : NO_EXPRS;
     there.capacity = 0;
     here.capacity = 0;
-    if (!pair_keys(vm, keys, sought, &there, &here))
+    Cols labels = {0};
+    for (size_t i = 0; i < sought.count && sought.count == keys.count; i++)
+        PUSH(vm->heap, labels, col_as_label(vm, sought.items[i], keys.items[i]));
+    if (!pair_keys(vm, keys, labels, &there, &here))
         return col_with(col, ir_missing(ir, col.expr->type));
     const Expr *value = ir_lookup(ir, from->rows, there, col.expr, here);
     if (keys_are_known_unique(vm, from->rows, there) ||
@@ -120,6 +142,12 @@ Col frame_align_labels(Vm *vm, const Frame *target, const Frame *from, Col col) 
         col.expr = ir_only_if(vm->ir, member, lift_expr(vm, col.expr, from->rows, shared));
         return col_float_if(vm, col, target->rows, IR(vm->ir, NOT, member));
     }
+    Value *name = col_label(vm, from->index.items[0]);
+    ptrdiff_t level = from->index.count == 1 && !py_is_none(name) ? cols_find(vm, target->index, name) : -1;
+    if (target->index.count > 1 && level >= 0) {
+        col = frame_lookup(vm, from, from->index, col, COLS(target->index.items[level]), (Complaint){0});
+        return col_may_gain_missing(vm, target->rows, col);
+    }
     if (target->index.count != from->index.count) {
         fail(vm->context, "TypeError", "incompatible index of inserted column with frame index");
         return col_failed(vm);
@@ -139,8 +167,8 @@ Col frame_align_positions(Vm *vm, const Frame *target, const Frame *from, Col co
         wanted != given)
         fail(vm->context, "ValueError", "Length of values (%lld) does not match length of index (%lld)",
              (long long)given, (long long)wanted);
-    const Expr *value = at_same_position(vm, target, from, col.expr);
-    return col_with(col, value);
+    col.expr = at_same_position(vm, target, from, col.expr);
+    return col;
 }
 
 Col frame_align(Vm *vm, const Frame *target, Value *value) {
@@ -242,6 +270,25 @@ static Frame *spread_by_level(Vm *vm, const Frame *more, const Frame *fewer) {
         spread->columns.items[i] = col_may_gain_missing(vm, more->rows, col);
     }
     return spread;
+}
+
+Frame *frame_with_levels_as(Vm *vm, const Frame *a, const Frame *b) {
+    Frame *reordered = frame_copy(vm, b);
+    if (a->index.count < 2 || a->index.count != b->index.count)
+        return reordered;
+    size_t in_place = 0;
+    size_t shared = 0;
+    for (size_t i = 0; i < a->index.count; i++) {
+        Value *name = col_label(vm, a->index.items[i]);
+        ptrdiff_t level = py_is_none(name) ? -1 : cols_find(vm, b->index, name);
+        in_place += labels_equal(vm, name, b->index.items[i].label);
+        shared += level >= 0;
+        reordered->index.items[i] = b->index.items[level < 0 ? (ptrdiff_t)i : level];
+    }
+    bool same = false;
+    if (in_place == a->index.count || shared == 0 || !frames_have_same_labels(vm, a, b, &same) || same)
+        return py_failed(vm) ? NULL : frame_copy(vm, b);
+    return shared == a->index.count || refuse_unlike_levels(vm) ? reordered : NULL;
 }
 
 bool frames_align(Vm *vm, Frame **a, Frame **b, Alignment how) {

@@ -15,11 +15,23 @@ const Doubt *doubt_either(Vm *vm, const Doubt *a, const Doubt *b) {
 
 Col col_float_if(Vm *vm, Col col, const Rel *rows, const Expr *condition) {
     bool can_change = (col.dtype.kind == DT_INT || col.dtype.kind == DT_BOOL) && !col.dtype.masked;
-    if (!can_change || condition == ir_bool(vm->ir, false))
+    if (condition == ir_bool(vm->ir, false))
+        return col;
+    col.dtype.gaps_are_none = false;
+    if (!can_change)
         return col;
     Doubt *doubt = NEW(vm->heap, Doubt);
     *doubt = (Doubt){rows, condition, {col.dtype.doubt}};
     col.dtype.doubt = doubt;
+    return col;
+}
+
+Col col_with_none(Vm *vm, const Rel *rows, Col col) {
+    col.dtype.gaps_are_none = col.dtype.kind != DT_CATEGORY;
+    if (rows && col.dtype.kind == DT_BOOL && !col.dtype.masked && col.expr->nullable) {
+        Doubt doubt = {rows, IR(vm->ir, IS_MISSING, col.expr), {col.dtype.doubt}, .is_of_none = true};
+        col.dtype.doubt = arena_copy(vm->heap, &doubt, sizeof doubt);
+    }
     return col;
 }
 
@@ -28,7 +40,7 @@ Col col_may_gain_missing(Vm *vm, const Rel *rows, Col col) {
 }
 
 // Whether any of the doubts that lead to `last` holds, as a question.
-static const Expr *doubt_holds(Vm *vm, const Doubt *last) {
+static const Expr *doubt_holds(Vm *vm, const Doubt *last, bool only_of_none) {
     Exprs reasons = {0};
     Map seen = {0};
     VECTOR(const Doubt *) waiting = {0};
@@ -38,7 +50,7 @@ static const Expr *doubt_holds(Vm *vm, const Doubt *last) {
         if (!doubt || map_get(&seen, doubt))
             continue;
         map_put(vm->heap, &seen, doubt, doubt);
-        if (doubt->condition)
+        if (doubt->condition && (doubt->is_of_none || !only_of_none))
             PUSH(vm->heap, reasons, frame_any(vm, &(Frame){.rows = doubt->rows}, doubt->condition));
         PUSH(vm->heap, waiting, doubt->earlier[0]);
         PUSH(vm->heap, waiting, doubt->earlier[1]);
@@ -46,11 +58,21 @@ static const Expr *doubt_holds(Vm *vm, const Doubt *last) {
     return ir_any(vm->ir, reasons);
 }
 
+bool col_gaps_are_nan(Vm *vm, Col col) {
+    if (!col.expr->nullable || col.dtype.gaps_are_none || !col.dtype.doubt)
+        return false;
+    const Expr *has_none = doubt_holds(vm, col.dtype.doubt, true);
+    const Expr *has_gaps = doubt_holds(vm, col.dtype.doubt, false);
+    bool are_nan = false;
+    return has_gaps != has_none &&
+           ask_bool(vm, IR(vm->ir, AND, has_gaps, IR(vm->ir, NOT, has_none)), &are_nan) && are_nan;
+}
+
 void cols_settle(Vm *vm, Cols cols) {
     // Questions that have all been made before the first is asked share a statement.
     for (size_t i = 0; i < cols.count; i++) {
         if (cols.items[i].dtype.doubt)
-            doubt_holds(vm, cols.items[i].dtype.doubt);
+            doubt_holds(vm, cols.items[i].dtype.doubt, false);
     }
     for (size_t i = 0; i < cols.count; i++)
         cols.items[i] = col_settle(vm, cols.items[i]);
@@ -60,10 +82,10 @@ Col col_settle(Vm *vm, Col col) {
     const Doubt *doubt = col.dtype.doubt;
     col.dtype.doubt = NULL;
     bool holds = false;
-    if (!doubt || !ask_bool(vm, doubt_holds(vm, doubt), &holds) || !holds)
+    if (!doubt || !ask_bool(vm, doubt_holds(vm, doubt, false), &holds) || !holds)
         return col;
     if (col.dtype.kind == DT_BOOL)
-        return (Col){col.label, col.expr, {DT_RAW}};
+        return (Col){col.label, col.expr, {DT_RAW, .gaps_are_none = col.dtype.gaps_are_none}};
     return col_computed(col, ir_cast(vm->ir, col.expr, TYPE_FLOAT));
 }
 
@@ -163,8 +185,18 @@ static Dtype common_dtype(Vm *vm, Dtype a, Dtype b) {
     return a;
 }
 
+static bool all_gaps_are_none(Cols cols) {
+    bool has_none = false;
+    for (size_t i = 0; i < cols.count; i++) {
+        if (cols.items[i].expr->nullable && !cols.items[i].dtype.gaps_are_none)
+            return false;
+        has_none |= cols.items[i].dtype.gaps_are_none;
+    }
+    return has_none;
+}
+
 static void wrap_all(Vm *vm, Cols cols) {
-    Dtype dtype = {DT_OBJECT};
+    Dtype dtype = {DT_OBJECT, .gaps_are_none = all_gaps_are_none(cols)};
     for (size_t i = 0; i < cols.count; i++) {
         cols.items[i] = object_wrap(vm, cols.items[i]);
         dtype.tags |= cols.items[i].dtype.tags;
@@ -189,6 +221,7 @@ void cols_unify(Vm *vm, Cols cols) {
             return;
         }
     }
+    dtype.gaps_are_none = all_gaps_are_none(cols);
     for (size_t i = 0; i < cols.count; i++) {
         cols.items[i].expr = ir_cast(vm->ir, cols.items[i].expr, type);
         cols.items[i].dtype = dtype;

@@ -29,6 +29,7 @@ typedef struct Doubt {
     const Rel *rows;
     const Expr *condition;
     const struct Doubt *earlier[2];
+    bool is_of_none; // the missing booleans there are None, and not NaN
 } Doubt;
 
 // The labels that a level of a MultiIndex had when it was made, which decide how `unstack` orders them.
@@ -43,10 +44,11 @@ typedef struct Dtype {
     DtypeKind kind;
     uint8_t bits; // of a narrow integer or float; 0 for 64
     bool is_unsigned;
-    bool masked;      // Int64, Float64, boolean or string, whose missing value is pd.NA
-    unsigned tags;    // for DT_OBJECT, the kinds that it may hold; for DT_STR, set if pandas has objects
-    const char *unit; // a datetime's or timedelta's resolution, NULL for "us"; a period's frequency
-    const char *zone; // of a datetime; NULL if naive
+    bool masked;        // Int64, Float64, boolean or string, whose missing value is pd.NA
+    bool gaps_are_none; // pandas has objects, with None for the missing ones; no computation keeps this
+    unsigned tags;      // for DT_OBJECT, the kinds that it may hold; for DT_STR, set if pandas has objects
+    const char *unit;   // a datetime's or timedelta's resolution, NULL for "us"; a period's frequency
+    const char *zone;   // of a datetime; NULL if naive
     struct Categories *categories;
     const Doubt *doubt;
     const Level *level; // may be NULL, for sorted labels that are all in use
@@ -89,7 +91,7 @@ bool dtype_is_time(Dtype dtype);
 
 // With no label, and the dtype of its IR type.
 Col col_of(const Expr *expr);
-// Keeps the label and the dtype.
+// Keeps the label and the dtype, but for `gaps_are_none`.
 Col col_with(Col like, const Expr *expr);
 // As where pandas looks at the values again: text that is held as objects becomes `str`, and a level's
 // labels are forgotten.
@@ -114,6 +116,11 @@ const Expr *col_codes(Vm *vm, Col col);
 // What to sort by to sort the column as pandas does.
 const Expr *col_sort_value(Vm *vm, Col col);
 
+// Notes that the column's missing values in `rows` are None, which is false and is what Python is handed.
+// `rows` is NULL for a scalar.
+Col col_with_none(Vm *vm, const Rel *rows, Col col);
+// Whether a column of booleans has missing values, and they are all NaN. It may ask.
+bool col_gaps_are_nan(Vm *vm, Col col);
 // Notes that an operation may have left missing values in `rows`, which would turn integers to floats.
 Col col_may_gain_missing(Vm *vm, const Rel *rows, Col col);
 // Notes that the column is of floats if `condition` is true in any of `rows`.

@@ -78,6 +78,7 @@ Col col_of(const Expr *expr) {
 }
 
 Col col_with(Col like, const Expr *expr) {
+    like.dtype.gaps_are_none = false;
     return (Col){like.label, expr, like.dtype};
 }
 
@@ -85,6 +86,7 @@ Col col_reinferred(Col col) {
     if (col.dtype.kind == DT_STR)
         col.dtype.tags = 0;
     col.dtype.level = NULL;
+    col.dtype.gaps_are_none = false;
     return col;
 }
 

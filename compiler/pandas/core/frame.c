@@ -50,6 +50,8 @@ bool frame_width_fits(Vm *vm, size_t width) {
 Value *frame_result(Vm *vm, Frame *frame) {
     for (size_t i = 0; frame && frame->base.cls != &array_class && i < frame->columns.count; i++)
         hold_in_seconds(&frame->columns.items[i]);
+    if (frame && !py_failed(vm))
+        frame_check_label_sources(vm, frame);
     return frame && !py_failed(vm) && frame_width_fits(vm, frame->columns.count) ? &frame->base : NULL;
 }
 
@@ -93,6 +95,7 @@ Frame *frame_with(Vm *vm, const Frame *frame, const Class *cls, Cols columns) {
     copy->partition.capacity = 0;
     copy->column_levels = cls == &frame_class ? frame->column_levels : NO_VALUES;
     copy->column_levels.capacity = 0;
+    copy->label_sources = cls == &frame_class ? frame->label_sources : (Cols){0};
     copy->is_selection = false;
     copy->owner = NULL;
     copy->group_name = NULL;
@@ -117,12 +120,17 @@ Frame *frame_like(Vm *vm, const Frame *vector, Col col) {
     return frame;
 }
 
-bool frame_repoint(Vm *vm, Frame *target, const Frame *value) {
-    if (!value || py_failed(vm) || !vm_may_change(vm, &target->base) ||
-        !frame_width_fits(vm, value->columns.count))
+bool frame_repoint_to_copy(Vm *vm, Frame *target, const Frame *copy) {
+    if (!copy || py_failed(vm) || !vm_may_change(vm, &target->base) ||
+        !frame_width_fits(vm, copy->columns.count))
         return false;
-    *target = *frame_copy(vm, value);
+    *target = *copy;
+    frame_check_label_sources(vm, target);
     return true;
+}
+
+bool frame_repoint(Vm *vm, Frame *target, const Frame *value) {
+    return frame_repoint_to_copy(vm, target, frame_copy(vm, value));
 }
 
 Frame *frame_map(Vm *vm, const Frame *frame, ColFunction function, const void *user) {
@@ -162,12 +170,20 @@ bool labels_equal(Vm *vm, Value *a, Value *b) {
     return py_equal(vm, a, b, &equal) && equal;
 }
 
-ptrdiff_t cols_find(Vm *vm, Cols cols, Value *label) {
-    for (size_t i = 0; i < cols.count; i++) {
-        if (labels_equal(vm, cols.items[i].label, label))
+ptrdiff_t cols_find_from(Vm *vm, Cols cols, Value *label, size_t start) {
+    // Every use of a column's name comes here, so the other names are passed over by their hashes.
+    uint64_t hash = label && label->cls == &str_class ? hash_of_text(label) : 0;
+    for (size_t i = start; i < cols.count; i++) {
+        Value *other = cols.items[i].label;
+        bool is_other_name = hash && other && other->cls == &str_class && hash_of_text(other) != hash;
+        if (!is_other_name && labels_equal(vm, other, label))
             return (ptrdiff_t)i;
     }
     return -1;
+}
+
+ptrdiff_t cols_find(Vm *vm, Cols cols, Value *label) {
+    return cols_find_from(vm, cols, label, 0);
 }
 
 bool frame_no_such_column(Vm *vm, const Frame *frame, Value *label) {
@@ -198,10 +214,8 @@ bool frame_columns(Vm *vm, const Frame *frame, Values labels, Cols *cols) {
     *cols = (Cols){0};
     for (size_t i = 0; i < labels.count; i++) {
         size_t found_before = cols->count;
-        for (size_t j = 0; j < frame->columns.count; j++) {
-            if (labels_equal(vm, frame->columns.items[j].label, labels.items[i]))
-                PUSH(vm->heap, *cols, frame->columns.items[j]);
-        }
+        for (ptrdiff_t at = -1; (at = cols_find_from(vm, frame->columns, labels.items[i], at + 1)) >= 0;)
+            PUSH(vm->heap, *cols, frame->columns.items[at]);
         if (cols->count == found_before)
             return frame_no_such_column(vm, frame, labels.items[i]);
     }
@@ -249,38 +263,14 @@ ptrdiff_t frame_level(Vm *vm, const Frame *frame, Value *level) {
 void frame_put(Vm *vm, Frame *frame, Col col) {
     bool replaced = false;
     hold_in_seconds(&col);
-    for (size_t i = 0; i < frame->columns.count; i++) {
-        if (labels_equal(vm, frame->columns.items[i].label, col.label)) {
-            frame->columns.items[i] = col;
-            replaced = true;
-        }
+    for (ptrdiff_t at = -1; (at = cols_find_from(vm, frame->columns, col.label, at + 1)) >= 0;) {
+        frame->columns.items[at] = col;
+        replaced = true;
     }
     if (!replaced)
         PUSH(vm->heap, frame->columns, col);
 }
 
-Values frame_labels(Vm *vm, const Frame *frame) {
-    Values labels = {0};
-    for (size_t i = 0; i < frame->columns.count; i++)
-        PUSH(vm->heap, labels, col_label(vm, frame->columns.items[i]));
-    return labels;
-}
-
-Frame *frame_column_index(Vm *vm, const Frame *frame) {
-    bool has_levels = frame->column_levels.count > 1;
-    Frame *index = frame_of_values(vm, has_levels ? &index_class : &array_class, frame_labels(vm, frame));
-    Cols levels = frame->columns.count ? index->columns : (Cols){0};
-    while (frame->columns.count == 0 && (levels.count == 0 || levels.count < frame->column_levels.count))
-        PUSH(vm->heap, levels, col_of(ir_missing(vm->ir, TYPE_TEXT)));
-    for (size_t i = 0; i < levels.count && i < frame->column_levels.count; i++)
-        levels.items[i].label = frame->column_levels.items[i];
-    return frame_with(vm, index, &index_class, levels);
-}
-
 Frame *frame_row_index(Vm *vm, const Frame *frame) {
     return frame ? frame_with(vm, frame, &index_class, frame->index) : NULL;
-}
-
-Frame *frame_by_column(Vm *vm, const Frame *frame, Cols cells) {
-    return frame_series(vm, frame_column_index(vm, frame), col_of_cells(vm, cells));
 }

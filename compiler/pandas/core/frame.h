@@ -38,6 +38,8 @@ struct Frame {
     // The names of the levels of the column labels, if there are names or several levels. With several,
     // each label is a tuple.
     Values column_levels;
+    // The categorical columns that column labels were made of, each under the name of its level.
+    Cols label_sources;
     const char *freq; // of a DatetimeIndex, if it has one; dropped when the rows change
     const Grouping *grouping;
     Exprs partition;   // the grouping's keys, as they are over `rows`
@@ -93,6 +95,8 @@ Frame *frame_like(Vm *vm, const Frame *vector, Col col);
 bool frame_width_fits(Vm *vm, size_t width);
 // Makes the handle `target` stand for `value`, as `inplace=True` does.
 bool frame_repoint(Vm *vm, Frame *target, const Frame *value);
+// The same for a copy that nothing else holds, whose lists `target` takes over.
+bool frame_repoint_to_copy(Vm *vm, Frame *target, const Frame *copy);
 
 // Applies a function to each column. `frame_map_method` is a whole method: `user` is then its Call.
 typedef Col (*ColFunction)(Vm *vm, const Frame *frame, Col col, const void *user);
@@ -104,6 +108,8 @@ Value *frame_map_method(Vm *vm, const Call *call, ColFunction function);
 bool labels_equal(Vm *vm, Value *a, Value *b);
 // The position of the first with this label, or -1.
 ptrdiff_t cols_find(Vm *vm, Cols cols, Value *label);
+// The same for the first at `start` or after.
+ptrdiff_t cols_find_from(Vm *vm, Cols cols, Value *label, size_t start);
 // Raises KeyError, suggesting a near label, and returns false.
 bool frame_no_such_column(Vm *vm, const Frame *frame, Value *label);
 // The one column with this label. KeyError if there is none, ValueError if there are several.
@@ -117,6 +123,12 @@ ptrdiff_t frame_level(Vm *vm, const Frame *frame, Value *level);
 // Replaces the columns that have `col`'s label, or appends it. `frame` is a copy.
 void frame_put(Vm *vm, Frame *frame, Col col);
 Values frame_labels(Vm *vm, const Frame *frame);
+// Notes on a copy that some of its column labels are the values of these columns.
+void frame_note_label_sources(Vm *vm, Frame *frame, Cols levels);
+// Forgets the categories that a new label is not among, as pandas does.
+void frame_check_label_sources(Vm *vm, Frame *frame);
+// `labels`, which are from that level of the frame's column labels, in the level's dtype.
+Col frame_as_column_level(Vm *vm, const Frame *frame, size_t level, Col labels);
 // `frame.columns` and `frame.index`.
 Frame *frame_column_index(Vm *vm, const Frame *frame);
 Frame *frame_row_index(Vm *vm, const Frame *frame);
@@ -199,6 +211,8 @@ Col frame_align_positions(Vm *vm, const Frame *target, const Frame *from, Col co
 // What `target[name] = value` would store: a scalar in every row, a Series or a DataFrame of one column by
 // label, and anything else by position.
 Col frame_align(Vm *vm, const Frame *target, Value *value);
+// `sought` as it is looked for among `labels`: if they are times, so is text that all reads as such.
+Col col_as_label(Vm *vm, Col sought, Col labels);
 // `col` of `from`, in the row whose `keys` equal `sought`, which are columns of other rows; missing keys
 // match. The keys must be unique, and ValueError or `complaint` (if it has an exception) is raised if not.
 Col frame_lookup(Vm *vm, const Frame *from, Cols keys, Col col, Cols sought, Complaint complaint);
@@ -211,6 +225,9 @@ typedef enum Alignment {
 
 // Whether both have the same labels in the same order, which pandas then matches by position.
 bool frames_have_same_labels(Vm *vm, const Frame *a, const Frame *b, bool *same);
+// Where pandas joins two indexes of as many levels, it pairs the levels by name. Gives `b` with its own in
+// the order of `a`'s, and refuses names that only partly agree.
+Frame *frame_with_levels_as(Vm *vm, const Frame *a, const Frame *b);
 // Replaces both frames by ones with the same rows, index and order.
 bool frames_align(Vm *vm, Frame **a, Frame **b, Alignment how);
 // A Series, an Index or an array as it is, and any other collection as a literal array.

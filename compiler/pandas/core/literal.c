@@ -79,6 +79,8 @@ Col col_of_value(Vm *vm, Value *value) {
 }
 
 static Value *missing_value(Vm *vm, Dtype dtype) {
+    if (dtype.gaps_are_none)
+        return vm->none;
     if (dtype.masked)
         return pandas_na(vm);
     if (dtype_is_time(dtype) || object_holds_clocks(dtype))
@@ -171,17 +173,21 @@ Col col_of_values(Vm *vm, Values values) {
         return col_of(ir_data(vm->ir, rows, &data));
     Cols cells = {0};
     bool has_missing = false;
+    bool has_none = false;
     bool has_nan = false;
     bool has_na = false;
     for (size_t i = 0; i < values.count; i++) {
         has_missing |= value_is_missing(values.items[i]);
         has_nan |= value_is_missing(values.items[i]) && py_is_float(values.items[i]);
+        has_none |= py_is_none(values.items[i]);
         has_na |= values.items[i]->cls == &na_class;
         PUSH(vm->heap, cells, col_of_value(vm, values.items[i]));
     }
     Col col = col_of_cells(vm, cells);
     if ((col.dtype.kind == DT_INT && has_missing && !has_na) || (col.expr->type == TYPE_NULL && has_nan))
         return col_of(ir_cast(vm->ir, col.expr, TYPE_FLOAT));
+    if (has_none && !has_nan && (col.dtype.kind == DT_BOOL || col.dtype.kind == DT_OBJECT))
+        return col_with_none(vm, rows, col);
     return has_missing && col.dtype.kind == DT_BOOL ? col_may_gain_missing(vm, rows, col) : col;
 }
 

@@ -17,7 +17,9 @@ static const Class list_scalar_class = {"scalar", "numpy", &scalar_class, .itera
 static Value *make_scalar(Vm *vm, Col col, bool native) {
     if (py_failed(vm))
         return NULL;
+    bool gaps_are_none = col.dtype.gaps_are_none;
     col = col_reinferred(object_unwrap(vm, col_plain(col)));
+    col.dtype.gaps_are_none = gaps_are_none;
     // Only a number has manners of its own once it is known.
     if (col.expr->kind == EXPR_CONSTANT && !col.dtype.doubt && (native || !dtype_is_numeric(col.dtype)))
         return value_of_datum(vm, col.expr->constant, col.dtype);
@@ -119,7 +121,7 @@ static const Expr *truth_of(Vm *vm, Col col) {
     Ir *ir = vm->ir;
     const Expr *value = col.expr;
     if (value->type == TYPE_BOOL)
-        return value;
+        return col_gaps_are_nan(vm, col) ? IR(ir, COALESCE, value, ir_bool(ir, true)) : value;
     if (col.dtype.kind == DT_OBJECT || col.dtype.kind == DT_RAW) {
         if (!type_is_list(value->type))
             refuse(vm->context, "the truth of a value whose type differs from row to row");
@@ -134,7 +136,8 @@ static const Expr *truth_of(Vm *vm, Col col) {
 static bool scalar_truth(Vm *vm, Value *self, bool *truth) {
     if (scalar_varies(self)) {
         Dtype dtype = as_scalar(self)->col.dtype;
-        self = dtype.masked || dtype.kind == DT_OBJECT ? traced_narrow(vm, self) : self;
+        self =
+            dtype.masked || dtype.gaps_are_none || dtype.kind == DT_OBJECT ? traced_narrow(vm, self) : self;
         if (!self || !py_varies(self))
             return py_truth(vm, self, truth);
         const Expr *condition = truth_of(vm, as_scalar(self)->col);

@@ -84,7 +84,9 @@ static void read_separator(Vm *vm, const Call *call, FileInput *input, CsvFormat
     if (arg(call, "delimiter") && arg_given(call, "sep") && arg(call, "sep"))
         fail(vm->context, "ValueError", "Specified a sep and a delimiter; you can only specify one.");
     Value *given = arg(call, "delimiter") ? arg(call, "delimiter") : arg(call, "sep");
-    Str separator = given ? text_of(given) : STR(",");
+    Str separator = STR(",");
+    if (given && !py_to_text(vm, given, &separator))
+        return;
     if (arg_bool(call, "delim_whitespace") || str_is(separator, "\\s+")) {
         format->separator = 0;
     } else if (str_is(separator, "\\t")) {
@@ -162,7 +164,7 @@ static bool gives_layout(const Call *call) {
         if (arg_given(call, options[i]))
             return true;
     }
-    return arg(call, "sep") && (arg_given(call, "sep") || !str_is(arg_str(call, "sep"), ","));
+    return arg(call, "sep") && (arg_given(call, "sep") || !str_is(text_of(arg(call, "sep")), ","));
 }
 
 bool csv_read_format(Vm *vm, const Call *call, FileInput *input, CsvFormat *format, Values *header) {

@@ -1,6 +1,7 @@
 #include "compiler/pandas/files/input.h"
 
 #include "compiler/pandas/core/invoke.h"
+#include "compiler/pandas/io/compression.h"
 #include "compiler/pandas/io/output.h"
 #include "compiler/python/exceptions.h"
 #include "compiler/python/modules/os.h"
@@ -45,26 +46,6 @@ const char *input_path(Vm *vm, Value *source) {
     return py_failed(vm) ? NULL : path;
 }
 
-static bool choose_compression(Vm *vm, Value *compression, FileInput *input) {
-    if (compression && py_is_dict(compression))
-        compression = dict_get_str(vm, compression, STR("method"));
-    Str method = STR("");
-    if (compression && !py_is_none(compression) && !py_to_text(vm, compression, &method))
-        return false;
-    if (str_is(method, "infer")) {
-        const char *dot = input->path ? strrchr(input->name, '.') : NULL;
-        method =
-            dot && names_include("gz GZ bz2 zip ZIP xz zst tar", str_of(dot + 1)) ? str_of(dot + 1) : STR("");
-        if (str_ends_with(str_of(input->name), STR(".tar.gz")))
-            method = STR("tar");
-    }
-    input->gzip = method.length && names_include("gz GZ gzip", method);
-    if (input->gzip || method.length == 0)
-        return true;
-    refuse(vm->context, "reading a file with %.*s compression", STR_ARGS(method));
-    return context_hint(vm->context, "unpack it first; gzip is supported");
-}
-
 bool input_describe(Vm *vm, const Call *call, Value *source, FileInput *input) {
     *input = (FileInput){"the text", .errors = arg(call, "encoding_errors")
                                                    ? arg_str(call, "encoding_errors").bytes
@@ -86,7 +67,8 @@ bool input_describe(Vm *vm, const Call *call, Value *source, FileInput *input) {
     Str encoding = is_bytes && arg(call, "encoding") ? arg_str(call, "encoding") : STR("utf-8");
     if (!names_include("utf-8 UTF-8 utf8 UTF8 utf_8 utf-8-sig UTF-8-SIG utf_8_sig", encoding))
         input->encoding = encoding.bytes;
-    return choose_compression(vm, arg(call, "compression"), input);
+    return compression_choose(vm, arg(call, "compression"), input->path ? input->name : "", FOR_READING,
+                              &input->gzip);
 }
 
 Value *input_text(Vm *vm, const FileInput *input) {

@@ -77,6 +77,12 @@ static Value *read_csv(Vm *vm, const Call *call) {
     CsvFile *file = files->open_csv(files, &input, &format, &head);
     if (!file || !csv_select(vm, call, &head, header, &table) || !csv_describe(vm, call, &table, &columns))
         return NULL;
+    // pandas would split at some other character.
+    if (!arg(call, "sep") && !arg(call, "delimiter") && table.width < 2) {
+        refuse(vm->context, "sep=None for a file that no comma, semicolon, tab or bar separates");
+        context_hint(vm->context, "name the separator");
+        return NULL;
+    }
     const Source *source = files->type_csv(file, table.width, columns);
     if (!source)
         return NULL;
@@ -86,7 +92,7 @@ static Value *read_csv(Vm *vm, const Call *call) {
 }
 
 #define CSV_SIGNATURE(separator)                                                                             \
-    "filepath_or_buffer, sep: str = '" separator "', *, delimiter: str = None, header = 'infer', "           \
+    "filepath_or_buffer, sep = '" separator "', *, delimiter: str = None, header = 'infer', "                \
     "names: list = None, index_col = None, usecols = None, dtype = None, engine: c|python = None, "          \
     "converters = None, true_values: list = None, false_values: list = None, skipinitialspace: bool = "      \
     "False, "                                                                                                \

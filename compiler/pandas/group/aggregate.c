@@ -1,4 +1,5 @@
 // `agg` in all its forms, for frames and for groups.
+#include "compiler/pandas/compute/dtypes.h"
 #include "compiler/pandas/core/invoke.h"
 #include "compiler/pandas/core/scalar.h"
 #include "compiler/pandas/group/groupby.h"
@@ -116,6 +117,18 @@ static Value *cell_of_result(Vm *vm, Value *result) {
     return values.count == 1 && result->cls != &array_class ? values.items[0] : py_list(vm, values);
 }
 
+// pandas keeps a categorical dtype if a function of the column gives nothing but its categories.
+static Col as_categories_of(Vm *vm, const Frame *source, Col result, Col col) {
+    Categories *categories = col.dtype.kind == DT_CATEGORY ? col.dtype.categories : NULL;
+    if (!categories || categories->source || result.dtype.kind != categories->dtype.kind || py_failed(vm))
+        return result;
+    Col kept = col_categorize(vm, source, result, categories);
+    const Expr *is_new = IR(vm->ir, AND, ir_is_known(vm->ir, result.expr), IR(vm->ir, IS_MISSING, kept.expr));
+    bool has_new = true;
+    ask_bool(vm, frame_any(vm, &(Frame){.rows = source->rows}, is_new), &has_new);
+    return has_new ? result : col_with(kept, result.expr);
+}
+
 Col groupby_apply_scalar(Vm *vm, const GroupBy *by, const Frame *frame, Applied applied) {
     if (py_failed(vm) || !is_function(vm, applied.function))
         return col_failed(vm);
@@ -221,7 +234,8 @@ static Col aggregate_groups(Vm *vm, const GroupBy *by, Col col, Applied applied,
         refuse(vm->context, "further arguments for several named aggregations");
     return col_labelled(py_is_str(applied.function)
                             ? aggregate_by_name(vm, groupby_split(vm, by, series), col, applied.function)
-                            : groupby_apply_scalar(vm, by, series, applied),
+                            : as_categories_of(vm, by->source, groupby_apply_scalar(vm, by, series, applied),
+                                               series->columns.items[0]),
                         label);
 }
 

@@ -5,8 +5,11 @@
 
 const Expr *groupby_includes(Vm *vm, const GroupBy *by) {
     Exprs known = {0};
-    for (size_t i = 0; i < by->keys.count && !by->options.keeps_missing; i++)
-        PUSH(vm->heap, known, ir_is_known(vm->ir, by->keys.items[i].expr));
+    for (size_t i = 0; i < by->keys.count; i++) {
+        const Expr *key = by->keys.items[i].expr;
+        if (!by->options.keeps_missing || exprs_contain(by->options.bins, key))
+            PUSH(vm->heap, known, ir_is_known(vm->ir, key));
+    }
     return ir_all(vm->ir, known);
 }
 

@@ -64,6 +64,7 @@ typedef struct GroupOptions {
     // If set, aggregates have just the rows of this frame, whose index has a level for each key. A row that
     // no group matches gets the aggregate of nothing, as an empty bin of `resample` does.
     const Frame *all_groups;
+    Exprs bins; // the keys that are bins of times, which leave out missing ones even under `dropna=False`
 } GroupOptions;
 
 // `frame.groupby(keys)`. The keys are valid over the frame's rows, and their labels name the levels of a

@@ -48,6 +48,7 @@ Col grouper_add_key(Vm *vm, const Value *value, GroupBy *by, bool is_only_key) {
         return col;
     }
     PUSH(vm->heap, by->keys, time_bin(vm, by->source, col, grouper->binning));
+    PUSH(vm->heap, by->options.bins, by->keys.items[by->keys.count - 1].expr);
     // Bins that no row falls in are groups only when there is no other key.
     Frame *bins = is_only_key ? time_bins(vm, by->source, col, grouper->binning) : NULL;
     if (bins)

@@ -169,10 +169,9 @@ static Value *description(Vm *vm, const Call *call) {
 // PostgreSQL's drivers count the rows of a query too, and DuckDB's never counts.
 static Value *row_count(Vm *vm, const Call *call) {
     const Cursor *cursor = cursor_of(vm, call->self);
-    Str dialect = str_of(vm->backend->dialect_name(vm->backend, cursor->link->database));
     if (cursor->link->library == LIBRARY_DUCKDB)
         return py_int(vm, -1);
-    if (cursor->reply.fields.count && str_is(dialect, "postgresql"))
+    if (cursor->reply.fields.count && link_usual_library(vm, cursor->link) == LIBRARY_PSYCOPG2)
         return py_int(vm, (int64_t)cursor->reply.rows.length);
     return py_int(vm, cursor->reply.affected);
 }

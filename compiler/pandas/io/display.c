@@ -1,6 +1,7 @@
 // Fetching the rows that are shown, and formatting their cells as pandas does.
 #include "compiler/pandas/io/display.h"
 
+#include "compiler/pandas/compute/dtypes.h"
 #include "compiler/pandas/io/cells.h"
 #include "compiler/pandas/io/io.h"
 #include "compiler/pandas/io/options.h"
@@ -75,6 +76,8 @@ Value *shown_value(Vm *vm, Shown shown, size_t row) {
         shown.col.expr->kind == EXPR_FIELD)
         return vm->none;
     Value *value = value_of_datum(vm, column_get(vm->heap, shown.cells, row), shown.col.dtype);
+    if (value && value->cls == &interval_class && column_has_missing(shown.cells))
+        return category_beside_nan(vm, value);
     return value ? value : vm->none;
 }
 
@@ -222,7 +225,7 @@ static Str display_cell(Vm *vm, Shown shown, size_t row, const CellStyle *style,
     Value *value = shown_value(vm, shown, row);
     bool is_time = dtype.kind == DT_DATETIME || dtype.kind == DT_TIMEDELTA;
     bool is_missing = shown_is_missing(shown, row);
-    if (!is_time && (!dtype_is_number(dtype) || dtype.masked))
+    if ((!is_time && (!dtype_is_number(dtype) || dtype.masked)) || (is_missing && dtype.gaps_are_none))
         return display_object(vm, value, style);
     if (is_missing && !(is_time && style->formatter))
         return is_time ? STR("NaT")

@@ -43,6 +43,19 @@ static Transaction *transaction_of(Vm *vm, const Link *link) {
     return transaction;
 }
 
+Library link_usual_library(Vm *vm, const Link *link) {
+    static const struct {
+        const char *dialect;
+        Library library;
+    } libraries[] = {{"postgresql", LIBRARY_PSYCOPG2}, {"sqlite", LIBRARY_SQLITE3}};
+    Str dialect = str_of(vm->backend->dialect_name(vm->backend, link->database));
+    for (size_t i = 0; i < COUNT_OF(libraries); i++) {
+        if (str_is(dialect, libraries[i].dialect))
+            return libraries[i].library;
+    }
+    return LIBRARY_PYODBC;
+}
+
 Link *link_open(Vm *vm, const Class *cls, Library library, Value *url) {
     url = warehouse_complete_url(vm, url);
     if (!url)

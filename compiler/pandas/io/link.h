@@ -46,6 +46,8 @@ extern const Method sql_type_members[];
 
 // The module's name: "psycopg2".
 const char *library_name(Library library);
+// The DB-API module that SQLAlchemy would use for the link's database.
+Library link_usual_library(Vm *vm, const Link *link);
 // `url` is as in a Link; a NULL one is passed through.
 Link *link_open(Vm *vm, const Class *cls, Library library, Value *url);
 // What pandas takes as `con`: a connection, an engine or a URL.

@@ -2,6 +2,7 @@
 #include "compiler/pandas/io/output.h"
 
 #include "compiler/base/encoding.h"
+#include "compiler/pandas/io/compression.h"
 #include "compiler/python/exceptions.h"
 #include "compiler/python/modules/os.h"
 
@@ -42,26 +43,6 @@ static void output_discard(Value *self) {
 }
 
 static const Class output_class = {"output", "pandas", .finalize = output_discard};
-
-static bool choose_compression(Vm *vm, Value *compression, const char *path, bool *gzip) {
-    if (compression && py_is_dict(compression))
-        compression = dict_get_str(vm, compression, STR("method"));
-    Str method = STR("");
-    if (compression && !py_is_none(compression) && !py_to_text(vm, compression, &method))
-        return false;
-    if (str_is(method, "infer")) {
-        const char *dot = strrchr(path, '.');
-        bool is_archive = dot && names_include("gz bz2 zip xz zst tar", str_of(dot + 1));
-        method = is_archive ? str_of(dot + 1) : STR("");
-        if (str_ends_with(str_of(path), STR(".tar.gz")))
-            method = STR("tar");
-    }
-    *gzip = str_is(method, "gz") || str_is(method, "gzip");
-    if (*gzip || method.length == 0)
-        return true;
-    refuse(vm->context, "writing with %.*s compression", STR_ARGS(method));
-    return context_hint(vm->context, "gzip is supported, for paths that end in .gz");
-}
 
 // A new file beside the target, with the target's permissions if it has `existing` ones.
 static int create_staging(Output *output, const struct stat *existing) {
@@ -156,7 +137,7 @@ Output *output_open(Vm *vm, const Call *call, Value *target) {
     bool gzip = false;
     // A writer that has no `mode` makes a binary format, whose compression is its own affair.
     Value *compression = arg_exists(call, "mode") ? arg(call, "compression") : NULL;
-    if (!output->path || !choose_compression(vm, compression, output->path, &gzip))
+    if (!output->path || !compression_choose(vm, compression, output->path, FOR_WRITING, &gzip))
         return NULL;
     if (strstr(output->path, "://"))
         refuse(vm->context, "writing to a URL");

@@ -82,7 +82,7 @@ static Value *finish_read(Vm *vm, const Call *call, Frame *frame) {
     for (size_t i = 0; i < frame->columns.count; i++) {
         Col *col = &frame->columns.items[i];
         if (col->dtype.kind == DT_BOOL && col->expr->nullable)
-            *col = col_may_gain_missing(vm, frame->rows, *col);
+            *col = col_with_none(vm, frame->rows, *col);
     }
     if (!parse_dates(vm, frame, arg(call, "parse_dates")))
         return NULL;

@@ -215,16 +215,8 @@ static Value *connect(Vm *vm, const Call *call) {
 }
 
 static Value *raw_connection(Vm *vm, const Call *call) {
-    static const struct {
-        const char *dialect;
-        Library library;
-    } libraries[] = {{"postgresql", LIBRARY_PSYCOPG2}, {"sqlite", LIBRARY_SQLITE3}};
     const Link *engine = (const Link *)call->self;
-    for (size_t i = 0; i < COUNT_OF(libraries); i++) {
-        if (str_is(text_of(dialect_name(vm, call)), libraries[i].dialect))
-            return (Value *)link_open(vm, &dbapi_connection_class, libraries[i].library, engine->url);
-    }
-    return (Value *)link_open(vm, &dbapi_connection_class, LIBRARY_PYODBC, engine->url);
+    return (Value *)link_open(vm, &dbapi_connection_class, link_usual_library(vm, engine), engine->url);
 }
 
 static Value *get_url(Vm *vm, const Call *call) {

@@ -1,5 +1,7 @@
 // Assigning to columns, and to some of their cells.
 #include "compiler/pandas/core/lift.h"
+#include "compiler/pandas/core/object.h"
+#include "compiler/pandas/core/scalar.h"
 #include "compiler/pandas/select/choice.h"
 #include "compiler/pandas/time/time.h"
 
@@ -38,7 +40,9 @@ bool frame_assign_column(Vm *vm, Frame *frame, Value *label, Value *value) {
     value = prepare_value(vm, value);
     if (!value || !adopt_rows(vm, frame, value))
         return false;
-    frame_put(vm, frame, col_labelled(frame_align(vm, frame, value), label_for_columns(vm, frame, label)));
+    Col col = frame_align(vm, frame, value);
+    col.dtype.gaps_are_none |= py_is_none(value);
+    frame_put(vm, frame, col_labelled(col, label_for_columns(vm, frame, label)));
     return !py_failed(vm);
 }
 
@@ -94,7 +98,11 @@ static Col overwritten(Vm *vm, const Frame *frame, Col old, Col fresh, const Exp
     cols_unify(vm, pair);
     Col result = col_with(pair.items[0], ir_if(ir, condition, pair.items[1].expr, pair.items[0].expr));
     result.dtype.bits = result.dtype.kind == old.dtype.kind ? old.dtype.bits : 0;
-    if (result.dtype.kind == DT_INT && !result.dtype.masked)
+    if (old.dtype.gaps_are_none) {
+        result.dtype.tags |= result.dtype.kind == DT_STR ? 1U << TAG_STR : 0;
+        return col_with_none(vm, frame->rows, result);
+    }
+    if ((result.dtype.kind == DT_INT || result.dtype.kind == DT_BOOL) && !result.dtype.masked)
         result.dtype.doubt = old.dtype.doubt;
     return col_float_if(vm, result, frame->rows,
                         IR(ir, AND, condition, IR(ir, IS_MISSING, pair.items[1].expr)));
@@ -179,6 +187,27 @@ static Frame *with_new_row(Vm *vm, const Frame *frame, Value *label, Values labe
     return as_frame(py_call_method(vm, vm_import(vm, STR("pandas")), "concat", VALUES(both)));
 }
 
+// Unless it is given a whole row of a table, pandas inserts the label, which reads text as a time.
+static Value *inserted_label(Vm *vm, const Frame *frame, Value *label) {
+    Col level = frame->index.items[0];
+    if (frame->index.count > 1 || !py_is_str(label) || !dtype_is_time(level.dtype))
+        return label;
+    Value *time = scalar_new(vm, col_as_label(vm, col_of_value(vm, label), level));
+    return time ? time : label;
+}
+
+// Given columns, pandas makes the row of NaN first, so integers turn to floats. Literal rows are spared, as
+// they may have grown from columns of objects.
+static void widen_for_new_row(Vm *vm, const Frame *frame, const ColumnChoice *columns, Cols fresh) {
+    for (size_t i = 0; i < fresh.count; i++) {
+        bool is_new = i >= columns->positions.count;
+        Dtype old = is_new ? (Dtype){0} : frame->columns.items[columns->positions.items[i]].dtype;
+        bool turns_float = is_new || (old.kind == DT_INT && !old.masked && frame->rows->kind != REL_ROWS);
+        if (turns_float && fresh.items[i].dtype.kind == DT_INT)
+            fresh.items[i] = col_of(ir_cast(vm->ir, fresh.items[i].expr, TYPE_FLOAT));
+    }
+}
+
 bool frame_assign(Vm *vm, Frame *frame, Value *row_key, Value *column_key, KeyKind kind, Value *value) {
     bool may_add = kind == BY_LABEL;
     RowChoice rows;
@@ -193,9 +222,15 @@ bool frame_assign(Vm *vm, Frame *frame, Value *row_key, Value *column_key, KeyKi
         PUSH(vm->heap, labels, columns.new_labels.items[i]);
     bool is_single_column = columns.is_single || !frame_is_table(frame);
     Cols fresh = {0};
+    // A dict's keys count even under `iloc`.
+    kind = py_is_dict(value) ? BY_LABEL : kind;
     value = rows.is_single && is_single_column ? value : prepare_value(vm, value);
     if (!value || !values_for(vm, frame, &rows, labels, is_single_column, kind, value, &fresh))
         return false;
+    if (rows.is_absent && (column_key || !frame_is_table(frame)))
+        rows.label = inserted_label(vm, frame, rows.label);
+    if (rows.is_absent && column_key)
+        widen_for_new_row(vm, frame, &columns, fresh);
     if (rows.is_absent)
         return frame_repoint(vm, frame, with_new_row(vm, frame, rows.label, labels, fresh));
     Frame *result = frame_copy(vm, frame);
@@ -208,5 +243,5 @@ bool frame_assign(Vm *vm, Frame *frame, Value *row_key, Value *column_key, KeyKi
         Col *col = &result->columns.items[columns.positions.items[i]];
         *col = overwritten(vm, frame, *col, fresh.items[i], rows.condition);
     }
-    return frame_repoint(vm, frame, result);
+    return frame_repoint_to_copy(vm, frame, result);
 }

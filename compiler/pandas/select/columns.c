@@ -1,30 +1,71 @@
 // The columns that a key chooses, by label or by position.
+#include "compiler/pandas/core/scalar.h"
 #include "compiler/pandas/select/choice.h"
+#include "compiler/pandas/time/time.h"
 
 static void choose(Vm *vm, ColumnChoice *choice, size_t position) {
     PUSH(vm->heap, choice->positions, position);
 }
 
-// How many leading levels `key` fixes if `label` starts with it, and otherwise 0.
-static size_t levels_fixed(Vm *vm, const Frame *frame, Value *label, Value *key) {
-    if (frame->column_levels.count < 2)
-        return labels_equal(vm, label, key);
+// Whether a label of several levels starts with `key`.
+static bool starts_with(Vm *vm, Value *label, Value *key) {
     Values wanted = py_is_tuple(key) ? items_of(key) : VALUES(key);
     Values parts = items_of(label);
     for (size_t i = 0; i < wanted.count; i++) {
         if (i == parts.count ||
             !(is_whole_slice(wanted.items[i]) || labels_equal(vm, parts.items[i], wanted.items[i])))
-            return 0;
+            return false;
     }
-    return wanted.count;
+    return wanted.count > 0;
+}
+
+// The first column at `start` or after that `key` chooses, or -1.
+static ptrdiff_t find_from(Vm *vm, const Frame *frame, Value *key, size_t start) {
+    if (frame->column_levels.count < 2)
+        return cols_find_from(vm, frame->columns, key, start);
+    for (size_t i = start; i < frame->columns.count; i++) {
+        if (starts_with(vm, frame->columns.items[i].label, key))
+            return (ptrdiff_t)i;
+    }
+    return -1;
+}
+
+// Among labels that are all times, text stands for the time that it spells.
+static Value *as_time_label(Vm *vm, const Frame *frame, Value *key) {
+    enum {
+        LENGTH_OF_DATE = 10
+    };
+    Value *first = frame->columns.count ? frame->columns.items[0].label : NULL;
+    if (!py_is_str(key) || !first || py_is_str(first) || !dtype_is_time(col_of_value(vm, first).dtype))
+        return key;
+    const Frame *labels = frame_column_index(vm, frame);
+    Col level = labels->columns.items[0];
+    Col time = col_as_label(vm, col_of_value(vm, key), level);
+    if (!dtype_is_time(time.dtype))
+        return key;
+    const Expr *start = NULL;
+    const Expr *past = NULL;
+    bool is_partial = time_partial_range(vm, text_of(key), level.dtype, &start, &past);
+    const Expr *is_finer = time_is_finer(vm, level, text_of(key));
+    if (is_partial && is_finer && text_of(key).length >= LENGTH_OF_DATE)
+        ask_bool(vm, frame_any(vm, labels, is_finer), &is_partial);
+    if (is_partial) {
+        const Expr *is_inside =
+            IR(vm->ir, AND, IR(vm->ir, GREATER_EQUAL, level.expr, start), IR(vm->ir, LESS, level.expr, past));
+        bool has_any = false;
+        if (ask_bool(vm, frame_any(vm, labels, is_inside), &has_any) && has_any)
+            refuse(vm->context, "choosing columns by a part of their dates");
+        return key;
+    }
+    Value *label = py_failed(vm) ? NULL : py_resolve(vm, scalar_new(vm, time));
+    return label ? label : key;
 }
 
 static bool choose_label(Vm *vm, const Frame *frame, Value *key, bool may_add, ColumnChoice *choice) {
+    key = as_time_label(vm, frame, key);
     size_t found_before = choice->positions.count;
-    for (size_t i = 0; i < frame->columns.count; i++) {
-        if (levels_fixed(vm, frame, frame->columns.items[i].label, key))
-            choose(vm, choice, i);
-    }
+    for (ptrdiff_t at = -1; (at = find_from(vm, frame, key, at + 1)) >= 0;)
+        choose(vm, choice, at);
     if (choice->positions.count > found_before)
         return true;
     if (!may_add)
@@ -161,7 +202,7 @@ Frame *chosen_columns(Vm *vm, const Frame *frame, const ColumnChoice *choice) {
 
 Value *label_for_columns(Vm *vm, const Frame *frame, Value *label) {
     if (frame->column_levels.count < 2)
-        return label;
+        return as_time_label(vm, frame, label);
     Values parts = py_is_tuple(label) ? items_of(label) : VALUES(label);
     parts.capacity = 0;
     while (parts.count < frame->column_levels.count)

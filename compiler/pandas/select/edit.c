@@ -1,5 +1,6 @@
 // Adding and removing whole columns and rows.
 #include "compiler/pandas/core/invoke.h"
+#include "compiler/pandas/core/object.h"
 #include "compiler/pandas/registry.h"
 #include "compiler/pandas/select/choice.h"
 
@@ -81,6 +82,8 @@ static Frame *without_rows(Vm *vm, const Frame *frame, Value *labels, Value *lev
         return NULL;
     }
     Cols levels = {frame->index.items + first, dropped->columns.count};
+    for (size_t i = 0; i < levels.count; i++)
+        dropped->columns.items[i] = col_as_label(vm, dropped->columns.items[i], levels.items[i]);
     if (is_strict) {
         const Expr *is_there =
             labels_are_among(vm, dropped, dropped->columns, frame_with(vm, frame, &index_class, levels));
@@ -126,8 +129,11 @@ static Value *filter(Vm *vm, const Call *call) {
         labels = frame_call(vm, labels, "to_flat_index", NO_VALUES, NO_KEYWORDS);
         if (!labels)
             return NULL;
-        Value *text =
-            frame_result(vm, frame_like(vm, labels, col_text(vm, labels, labels->columns.items[0])));
+        // As objects, they are searched by Python's `re`.
+        Col names = col_text(vm, labels, labels->columns.items[0]);
+        names = col_with(names, IR(vm->ir, COALESCE, names.expr, ir_text(vm->ir, STR("nan"))));
+        names.dtype = (Dtype){DT_STR, .tags = 1U << TAG_STR};
+        Value *text = frame_result(vm, frame_like(vm, labels, names));
         Keyword regex = {STR("regex"), py_bool(vm, arg(call, "regex"))};
         Arguments arguments = {VALUES(arg(call, "regex") ? arg(call, "regex") : arg(call, "like")),
                                {&regex, 1}};

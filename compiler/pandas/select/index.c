@@ -105,12 +105,13 @@ static Value *get_dtypes(Vm *vm, const Call *call) {
     return py_get_attribute(vm, &levels->base, STR("dtypes"));
 }
 
-// The other Index of a set operation. One that is only a list has the same names.
+// The other Index of a set operation. Any other collection has the same names.
 static Frame *other_index(Vm *vm, const Call *call) {
     const Frame *index = self_frame(call);
     Value *given = arg_or_none(call, "other");
     Frame *other = index_of(vm, given);
-    for (size_t i = 0; other && !as_frame(given) && i < other->columns.count && i < index->columns.count; i++)
+    for (size_t i = 0;
+         other && given->cls != &index_class && i < other->columns.count && i < index->columns.count; i++)
         other->columns.items[i].label = index->columns.items[i].label;
     return other ? frame_with(vm, other, &index_class, other->columns) : NULL;
 }
@@ -150,6 +151,34 @@ enum {
     SYMMETRIC_DIFFERENCE
 };
 
+// The labels with one more level, which counts the repeats of each.
+static Frame *with_repeats_counted(Vm *vm, const Frame *index) {
+    Cols levels = {index->columns.items, index->columns.count};
+    Fold count = {FOLD_ROW_NUMBER, .partition = cols_exprs(vm, levels)};
+    bool is_unique = keys_are_known_unique(vm, index->rows, count.partition);
+    PUSH(vm->heap, levels, col_of(is_unique ? ir_int(vm->ir, 1) : frame_window(vm, index, count)));
+    return frame_with(vm, index, &index_class, levels);
+}
+
+// Each label as often as the index that has it more often.
+static Frame *united(Vm *vm, const Frame *index, const Frame *other) {
+    Frame *more =
+        labels_by_presence(vm, with_repeats_counted(vm, other), with_repeats_counted(vm, index), false);
+    return appended(vm, index, frame_with(vm, more, &index_class, other->columns));
+}
+
+static Frame *distinct_labels(Vm *vm, const Frame *index, const Frame *other, int operation) {
+    Frame *result = labels_by_presence(vm, index, other, operation == INTERSECTION);
+    if (operation == SYMMETRIC_DIFFERENCE)
+        result = appended(vm, result, labels_by_presence(vm, other, index, false));
+    result = frame_call(vm, result, "drop_duplicates", NO_VALUES, NO_KEYWORDS);
+    for (size_t i = 0; result && i < result->columns.count && i < other->columns.count; i++) {
+        if (!labels_equal(vm, result->columns.items[i].label, other->columns.items[i].label))
+            result->columns.items[i].label = NULL;
+    }
+    return result ? frame_with(vm, result, &index_class, result->columns) : NULL;
+}
+
 static Value *set_operation(Vm *vm, const Call *call) {
     Frame *index = self_frame(call);
     Frame *other = other_index(vm, call);
@@ -160,10 +189,7 @@ static Value *set_operation(Vm *vm, const Call *call) {
     if (same)
         return call->self;
     Frame *result =
-        operation == UNION ? index : labels_by_presence(vm, index, other, operation == INTERSECTION);
-    if (operation == UNION || operation == SYMMETRIC_DIFFERENCE)
-        result = appended(vm, result, labels_by_presence(vm, other, index, false));
-    result = as_frame(py_call_method(vm, frame_result(vm, result), "drop_duplicates", NO_VALUES));
+        operation == UNION ? united(vm, index, other) : distinct_labels(vm, index, other, operation);
     bool sorts = arg(call, "sort") ? arg_bool(call, "sort") : true;
     for (size_t i = 0; result && i < result->columns.count; i++)
         sorts &= object_unwrap(vm, result->columns.items[i]).dtype.kind != DT_OBJECT;

@@ -1,7 +1,6 @@
 // Tests on a frame's row labels.
 #include "compiler/pandas/core/lift.h"
 #include "compiler/pandas/select/choice.h"
-#include "compiler/pandas/time/time.h"
 
 Frame *index_of(Vm *vm, Value *labels) {
     Values values = {0};
@@ -33,9 +32,7 @@ Frame *index_of(Vm *vm, Value *labels) {
 }
 
 const Expr *level_matches(Vm *vm, Col level, Value *label) {
-    Col sought = col_of_value(vm, label);
-    if (dtype_is_time(level.dtype))
-        sought = time_coerce(vm, sought, level.dtype);
+    Col sought = col_as_label(vm, col_of_value(vm, label), level);
     if (!cols_make_comparable(vm, &level, &sought))
         return ir_bool(vm->ir, false);
     if (sought.expr->nullable)

@@ -35,8 +35,10 @@ static Frame *reindex_columns(Vm *vm, const Frame *frame, Value *labels, Value *
         return NULL;
     Col gap = fill ? col_of_value(vm, fill) : col_of(ir_missing(vm->ir, TYPE_FLOAT));
     for (size_t i = 0; i < wanted.count; i++) {
-        bool is_there = cols_find(vm, frame->columns, wanted.items[i]) >= 0;
-        PUSH(vm->heap, result->columns, is_there ? frame_column(vm, frame, wanted.items[i]) : gap);
+        Value *label =
+            frame->column_levels.count > 1 ? wanted.items[i] : label_for_columns(vm, frame, wanted.items[i]);
+        bool is_there = cols_find(vm, frame->columns, label) >= 0;
+        PUSH(vm->heap, result->columns, is_there ? frame_column(vm, frame, label) : gap);
     }
     if (!frame_relabel(vm, result, as_frame(labels) ? labels : py_list(vm, wanted)))
         return NULL;

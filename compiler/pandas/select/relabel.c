@@ -25,6 +25,9 @@ bool frame_relabel(Vm *vm, Frame *frame, Value *labels) {
     for (size_t i = 0; i < values.count; i++)
         frame->columns.items[i].label = py_resolve(vm, values.items[i]);
     frame->column_levels = are_plain ? NO_VALUES : frame_labels(vm, index);
+    frame->label_sources.count = 0;
+    if (!are_plain)
+        frame_note_label_sources(vm, frame, index->columns);
     return !py_failed(vm);
 }
 
@@ -61,6 +64,7 @@ static Value *mapped_label(Vm *vm, Value *mapper, Value *label) {
 
 static bool rename_columns(Vm *vm, Frame *frame, Value *mapper, Value *level) {
     ptrdiff_t only = level ? frame_level(vm, frame_column_index(vm, frame), level) : -1;
+    frame->label_sources.count = 0;
     for (size_t i = 0; i < frame->columns.count && !py_failed(vm); i++) {
         Col *col = &frame->columns.items[i];
         if (frame->column_levels.count < 2) {

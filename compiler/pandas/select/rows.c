@@ -72,7 +72,7 @@ static bool choose_listed(Vm *vm, const Frame *frame, Cols own, const Frame *wan
     for (size_t i = 0; i < own.count; i++) {
         Col a = wanted->columns.items[i];
         Col b = own.items[i];
-        a = dtype_is_time(b.dtype) ? time_coerce(vm, a, b.dtype) : a;
+        a = col_as_label(vm, a, b);
         PUSH(vm->heap, sought, a);
         bool comparable = cols_make_comparable(vm, &a, &b);
         PUSH(vm->heap, left, comparable ? a.expr : ir_int(ir, 0));
@@ -438,10 +438,12 @@ static Col chosen_cell(Vm *vm, const Frame *frame, const RowChoice *choice, Col 
     const Expr *cell =
         choice->literal_row < 0 ? NULL : ir_cell(vm->ir, col.expr, frame->rows, (size_t)choice->literal_row);
     if (cell)
-        return col_with(col, cell);
-    if (frame->grouping)
-        return col_with(col, REDUCE(vm, choice->frame, FIRST, col.expr));
-    return col_with(col, ir_question(vm->ir, choice->frame->rows, col.expr));
+        col.expr = cell;
+    else if (frame->grouping)
+        col.expr = REDUCE(vm, choice->frame, FIRST, col.expr);
+    else
+        col.expr = ir_question(vm->ir, choice->frame->rows, col.expr);
+    return col;
 }
 
 // The cells of the chosen row as one value: a scalar, or a tuple if there are several.

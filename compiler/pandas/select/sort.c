@@ -20,7 +20,9 @@ static Frame *sorted_by(Vm *vm, const Frame *frame, Cols keys, const Class *key_
             Frame *vector = mapped ? vector_of(vm, mapped) : NULL;
             key = vector ? frame_align_positions(vm, frame, vector, vector->columns.items[0]) : key;
         }
-        order_add(vm, &order, key, !rises, arg_is(call, "na_position", "first"));
+        // A level that holds its missing label has it as the greatest.
+        bool is_greatest = key_class == &index_class && key.dtype.level && key.dtype.level->holds_missing;
+        order_add(vm, &order, key, !rises, is_greatest ? !rises : arg_is(call, "na_position", "first"));
     }
     Frame *sorted = frame_sort(vm, frame, order);
     sorted->sorted = true;

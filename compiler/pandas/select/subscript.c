@@ -54,6 +54,25 @@ static bool split_key(Vm *vm, const Frame *frame, Value *key, KeyKind kind, Keys
     return !py_failed(vm);
 }
 
+// `series.loc[:, label]` loses the levels that its labels fix, if the other parts are all `:`.
+static Value *without_fixed_levels(Vm *vm, Value *chosen, Values parts) {
+    Frame *series = is_series(chosen) ? frame_copy(vm, as_frame(chosen)) : NULL;
+    Cols kept = {0};
+    bool has_slice = false;
+    for (size_t i = 0; series && i < series->index.count; i++) {
+        bool is_open = i >= parts.count || is_whole_slice(parts.items[i]);
+        if (!is_open && (py_is_slice(parts.items[i]) || !value_is_scalar(parts.items[i])))
+            return chosen;
+        has_slice |= is_open && i < parts.count;
+        if (is_open)
+            PUSH(vm->heap, kept, series->index.items[i]);
+    }
+    if (!has_slice)
+        return chosen;
+    series->index = kept;
+    return frame_result(vm, series);
+}
+
 static Value *get_by(Vm *vm, const Frame *frame, Value *key, KeyKind kind) {
     Values parts = py_is_tuple(key) ? items_of(key) : NO_VALUES;
     // `array[:, np.newaxis]` is a matrix of one column.
@@ -61,8 +80,10 @@ static Value *get_by(Vm *vm, const Frame *frame, Value *key, KeyKind kind) {
         py_is_none(parts.items[1]))
         return frame_result(vm, frame_with(vm, frame, &matrix_class, frame->columns));
     Keys keys;
-    return split_key(vm, frame, key, kind, &keys) ? frame_select(vm, frame, keys.rows, keys.columns, kind)
-                                                  : NULL;
+    if (!split_key(vm, frame, key, kind, &keys))
+        return NULL;
+    Value *chosen = frame_select(vm, frame, keys.rows, keys.columns, kind);
+    return is_series(&frame->base) && parts.count ? without_fixed_levels(vm, chosen, parts) : chosen;
 }
 
 static bool set_by(Vm *vm, Frame *frame, Value *key, KeyKind kind, Value *value) {
@@ -162,9 +183,9 @@ bool frame_set_item(Vm *vm, Value *self, Value *key, Value *value) {
     Values labels = {0};
     if (value_is_scalar(key) || py_is_tuple(key))
         return py_resolve(vm, key) && frame_assign_column(vm, changed, py_resolve(vm, key), value) &&
-               frame_repoint(vm, frame, changed);
+               frame_repoint_to_copy(vm, frame, changed);
     return py_to_values(vm, key, &labels) && assign_columns(vm, changed, labels, value) &&
-           frame_repoint(vm, frame, changed);
+           frame_repoint_to_copy(vm, frame, changed);
 }
 
 // Whether `frame[label]` would find something.

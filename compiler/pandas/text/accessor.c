@@ -46,7 +46,7 @@ static const Expr *fill_condition(Vm *vm, const Call *call, const Expr *conditio
     if (na && !value_is_missing(na))
         fail(vm->context, "ValueError", "na must be None, pd.NA, np.nan, True, or False; got %s",
              py_show(vm, na));
-    return subject->as_python || subject->col.dtype.masked ? condition : ir_is_true(vm->ir, condition);
+    return subject->holds_objects || subject->col.dtype.masked ? condition : ir_is_true(vm->ir, condition);
 }
 
 Value *text_result(Vm *vm, const Call *call, const Expr *expr) {
@@ -63,7 +63,7 @@ Value *text_result(Vm *vm, const Call *call, const Expr *expr) {
 
 Value *text_table(Vm *vm, const Call *call, Cols columns) {
     const Frame *frame = self_frame(call);
-    for (size_t i = 0; i < columns.count && !subject_of(call)->as_python; i++)
+    for (size_t i = 0; i < columns.count && !subject_of(call)->holds_objects; i++)
         columns.items[i].dtype.tags = 0;
     if (frame->base.cls != &index_class)
         return frame_result(vm, frame_with(vm, frame, &frame_class, columns));
@@ -82,7 +82,8 @@ static Value *subject_new(Vm *vm, const Class *cls, const Frame *frame, Col col)
     subject->base.frame = frame ? frame_copy(vm, frame) : NULL;
     bool is_category = col.dtype.kind == DT_CATEGORY;
     col = col_plain(col);
-    subject->as_python = cls == &varying_str_class || col.dtype.tags;
+    subject->holds_objects = cls == &varying_str_class || col.dtype.tags;
+    subject->as_python = subject->holds_objects || is_category;
     subject->gives_objects = (col.dtype.tags || is_category || type_is_list(col.expr->type)) &&
                              !(frame && frame->base.cls == &index_class);
     subject->col =

@@ -17,8 +17,9 @@ typedef struct Subject {
     Accessor base;
     Col col;
     const Expr *text; // or a list
-    // pandas gives the work on `object` columns to Python's `str`, and on others mostly to Arrow.
+    // pandas gives the work on objects and categories to Python's `str`, and on other text mostly to Arrow.
     bool as_python;
+    bool holds_objects; // so a condition on a missing value is missing, and not false
     // Text that comes of objects, lists or categories is `object` to pandas. It stays a DT_STR, with TAG_STR.
     bool gives_objects;
 } Subject;

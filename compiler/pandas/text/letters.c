@@ -25,9 +25,9 @@ static const Expr *unless_unusual(Vm *vm, const Call *call, const Expr *value, c
     if (!subject->as_python)
         return value;
     const Expr *offender = ir_only_if(vm->ir, text_matches(vm, subject->text, unusual), subject->text);
-    return frame_check(vm, subject->base.frame, value, offender,
-                       (Complaint){"NotImplementedError", "Python's special casing of {} is not supported",
-                                   "use the method of the same name in .str"});
+    return frame_check(
+        vm, subject->base.frame, value, offender,
+        (Complaint){NULL, "Python's special casing of {}", "use the method of the same name in .str"});
 }
 
 // The variant is true for `upper`.

@@ -234,6 +234,7 @@ static Parsing parsing_of(const Call *call) {
 
 static Col convert(Vm *vm, const Frame *frame, Col col, const void *user) {
     Parsing parsing = parsing_of(user);
+    col.dtype.gaps_are_none = false;
     col = from_any(vm, frame, col, parsing);
     col.dtype.zone = parsing.to_utc ? "UTC" : col.dtype.zone;
     return col;

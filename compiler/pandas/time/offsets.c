@@ -158,7 +158,8 @@ static Col apply_relative(Vm *vm, const Frame *frame, Col col, const Offset *off
     Value *const *given = offset->amounts;
     const Expr *span = ir_int(ir, 0);
     bool is_empty = true;
-    bool is_on_wall = false;
+    // A single time adds hours as they pass, but a column of them adds them to the clock.
+    bool is_on_wall = frame && col.dtype.zone;
     for (Amount i = 0; i < AMOUNT_COUNT; i++) {
         is_empty &= !given[i];
         is_on_wall |= given[i] && (!lengths[i] || lengths[i] >= MICROS_PER_DAY);

@@ -67,6 +67,8 @@ static Value *diff(Vm *vm, const Call *call) {
     for (size_t i = 0; result && i < frame->columns.count; i++) {
         Col now = frame->columns.items[i];
         Col *before = &result->columns.items[i];
+        if (expr_is_missing(before->expr) && dtype_is_time(now.dtype))
+            *before = col_with(now, ir_missing(vm->ir, now.expr->type));
         Col step = now.dtype.kind == DT_BOOL && before->expr->type == TYPE_BOOL
                        ? col_with(*before, IR(vm->ir, NOT_EQUAL, now.expr, before->expr))
                        : col_operate(vm, frame, (Operation){PY_SUBTRACT}, now, *before);
