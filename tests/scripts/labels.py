@@ -138,3 +138,7 @@ print(grown.x.tolist(), pd.Index(customers.id.rename("k")).intersection(customer
 df = customers[["id"]].head(6).assign(plain=lambda df: df.id % 2, rank=lambda df: pd.Categorical(df.id % 3, [2, 1, 0]))
 table = df.groupby(["id", "rank", "plain"]).size().unstack(["rank", "plain"])
 print(table.columns.dtypes.astype(str).tolist())
+
+# %% product_keeps_the_name_of_its_columns
+table = pd.crosstab(customers.id % 3, customers.segment)
+print(table.T.dot(table))

@@ -19,6 +19,7 @@ print(df.flag.apply(lambda flag: flag is None).tolist(), df.flag.dtype)
 df["large"] = np.where(df.id > 3, df.id, None)
 print(df.large.astype(bool).tolist(), df.large.tolist())
 print(pd.Series([True, None]).astype(bool).tolist(), pd.Series([True, None]).tolist())
+print(pd.Series(np.where(df.id > 4, pd.Timestamp("2024-01-01") + pd.to_timedelta(df.id, unit="D"), None)).iloc[0])
 
 # %% nan_among_booleans_is_true
 df = customers[["id"]].head(3).merge(pd.DataFrame({"id": [1, 2], "vip": [True, False]}), how="left")
@@ -76,4 +77,5 @@ df.loc[df.id > 1, "due"] = pd.Timestamp("2024-01-01")
 df.loc[df.id > 0, "word"] = "a"
 print(pd.to_numeric(df["size"]).tolist(), pd.to_datetime(df.seen).tolist(), df.due.tolist(), df["size"].iloc[0])
 print(df.word.reindex([0, 9]).tolist(), pd.to_numeric(df.id.replace({1: None})).tolist())
-print(df.id.astype(str).replace({"": None}).shift().str.contains("1").tolist())
+df.loc[df.id > 0, "size"] = np.nan
+print(df["size"].tolist(), df.id.astype(str).replace({"": None}).shift().str.contains("1").tolist())

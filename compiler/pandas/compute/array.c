@@ -8,7 +8,11 @@
 static Col for_numpy(Vm *vm, const Frame *frame, Col col) {
     bool is_extension = col.dtype.masked || col.dtype.kind == DT_CATEGORY;
     col = col_labelled(col_plain(col), NULL);
+    bool has_na = col.dtype.masked && col.dtype.kind == DT_BOOL;
     col.dtype.masked = false;
+    // NA has no truth in pandas, and is taken to be false, like None.
+    if (has_na)
+        return col_with(col_with_none(vm, frame->rows, col), col.expr);
     return is_extension ? col_may_gain_missing(vm, frame->rows, col) : col;
 }
 

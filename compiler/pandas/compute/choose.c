@@ -48,8 +48,8 @@ static Col choose(Vm *vm, const Frame *shape, Values operands, Cols cells) {
     }
     PUSH(vm->heap, cases, options.items[count].expr);
     Col chosen = {NULL, ir_call(vm->ir, OP_CASE, cases), options.items[0].dtype};
-    // Text with None becomes `str` again as soon as pandas sees it.
-    for (size_t i = count; i < operands.count && chosen.dtype.kind != DT_STR; i++)
+    // Text and times with None get their own dtypes back as soon as pandas sees them.
+    for (size_t i = count; i < operands.count && dtype_is_numeric(chosen.dtype); i++)
         chosen =
             py_is_none(operands.items[i]) ? col_with_none(vm, shape ? shape->rows : NULL, chosen) : chosen;
     return chosen;

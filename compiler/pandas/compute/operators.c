@@ -111,10 +111,12 @@ static Value *multiply_by_table(Vm *vm, Value *left, const Frame *right) {
     if (!first || cols.count == 0)
         return py_refuse(vm, "a matrix product with no columns");
     bool has_labels = is_dataframe(&right->base);
-    if (product)
-        return frame_result(
-            vm,
-            frame_with(vm, product, has_labels || is_dataframe(left) ? &frame_class : &matrix_class, cols));
+    if (product) {
+        Frame *table =
+            frame_with(vm, product, has_labels || is_dataframe(left) ? &frame_class : &matrix_class, cols);
+        table->column_levels = right->column_levels;
+        return frame_result(vm, table);
+    }
     const Frame *sums = frame_by_column(vm, right, cols);
     if (!sums)
         return NULL;

@@ -96,6 +96,8 @@ Col col_with(Col like, const Expr *expr);
 // As where pandas looks at the values again: text that is held as objects becomes `str`, and a level's
 // labels are forgotten.
 Col col_reinferred(Col col);
+// As a level of an index that was made with those labels.
+Col col_as_level(Vm *vm, Col col, Level level);
 // Keeps the label, and takes the dtype of the IR type.
 Col col_computed(Col like, const Expr *expr);
 Col col_labelled(Col col, Value *label);

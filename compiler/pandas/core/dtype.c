@@ -90,6 +90,11 @@ Col col_reinferred(Col col) {
     return col;
 }
 
+Col col_as_level(Vm *vm, Col col, Level level) {
+    col.dtype.level = arena_copy(vm->heap, &level, sizeof level);
+    return col;
+}
+
 Col col_computed(Col like, const Expr *expr) {
     return (Col){like.label, expr, dtype_of_type(expr->type)};
 }

@@ -27,9 +27,10 @@ void frame_renumber(Vm *vm, Frame *frame) {
 
 void frame_make_level(Vm *vm, Frame *frame, size_t level, bool are_sorted) {
     Col *col = &frame->index.items[level];
-    Level made = {frame->rows, col->expr, are_sorted ? (Order){0} : frame->order};
-    col->dtype.level =
-        frame->grouping || frame->index.count < 2 ? NULL : arena_copy(vm->heap, &made, sizeof made);
+    col->dtype.level = NULL;
+    if (!frame->grouping && frame->index.count > 1)
+        *col =
+            col_as_level(vm, *col, (Level){frame->rows, col->expr, are_sorted ? (Order){0} : frame->order});
 }
 
 bool frame_has_default_index(Vm *vm, const Frame *frame) {

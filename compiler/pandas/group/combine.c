@@ -38,7 +38,7 @@ void groupby_make_levels(Vm *vm, const GroupBy *by, Frame *groups) {
         Level level = {by->source->rows, by->keys.items[i].expr, .holds_missing = by->options.keeps_missing};
         if (by->options.unsorted)
             level.order = by->source->order;
-        groups->index.items[i].dtype.level = arena_copy(vm->heap, &level, sizeof level);
+        groups->index.items[i] = col_as_level(vm, groups->index.items[i], level);
     }
 }
 

@@ -98,7 +98,9 @@ static Col overwritten(Vm *vm, const Frame *frame, Col old, Col fresh, const Exp
     cols_unify(vm, pair);
     Col result = col_with(pair.items[0], ir_if(ir, condition, pair.items[1].expr, pair.items[0].expr));
     result.dtype.bits = result.dtype.kind == old.dtype.kind ? old.dtype.bits : 0;
-    if (old.dtype.gaps_are_none) {
+    bool keeps_none =
+        !expr_is_bool(condition, true) && (!expr_is_missing(fresh.expr) || fresh.dtype.gaps_are_none);
+    if (old.dtype.gaps_are_none && keeps_none) {
         result.dtype.tags |= result.dtype.kind == DT_STR ? 1U << TAG_STR : 0;
         return col_with_none(vm, frame->rows, result);
     }
@@ -124,6 +126,12 @@ static Col spread_over_choice(Vm *vm, const Frame *frame, const RowChoice *rows,
     if (rows_are_subset_of(rows->frame->rows, frame->rows))
         return col_with(col, lift_expr(vm, col.expr, rows->frame->rows, frame->rows));
     return frame_align_labels(vm, frame, rows->frame, col);
+}
+
+static Col single_value(Vm *vm, Value *value) {
+    Col col = col_of_value(vm, value);
+    col.dtype.gaps_are_none = py_is_none(value);
+    return col;
 }
 
 // What each chosen column gets, over the frame's rows.
@@ -155,7 +163,7 @@ static bool values_for(Vm *vm, const Frame *frame, const RowChoice *rows, Values
                     "Must have equal len keys and value when setting with an iterable");
     for (size_t i = 0; i < labels.count; i++) {
         ptrdiff_t at = !is_for_each ? 0 : by_label ? cols_find(vm, cells, labels.items[i]) : (ptrdiff_t)i;
-        Col col = !from    ? col_of_value(vm, value)
+        Col col = !from    ? single_value(vm, value)
                   : at < 0 ? col_of(ir_missing(vm->ir, TYPE_NULL))
                            : cells.items[at];
         if (from && !is_row && at >= 0)

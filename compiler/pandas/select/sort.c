@@ -86,11 +86,11 @@ static Value *sort_index(Vm *vm, const Call *call) {
         return with_columns_sorted(vm, frame, rows, keys, &index_class, call);
     Frame *sorted = sorted_by(vm, frame, keys, &index_class, call);
     for (size_t i = 0; sorted && i < sorted->index.count; i++) {
-        const Level *level = sorted->index.items[i].dtype.level;
+        Col *col = &sorted->index.items[i];
+        const Level *level = col->dtype.level;
         if (level)
-            sorted->index.items[i].dtype.level = arena_copy(
-                vm->heap, &(Level){level->rows, level->labels, .holds_missing = level->holds_missing},
-                sizeof *level);
+            *col = col_as_level(vm, *col,
+                                (Level){level->rows, level->labels, .holds_missing = level->holds_missing});
     }
     return frame_result(vm, sorted);
 }

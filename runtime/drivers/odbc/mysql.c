@@ -97,9 +97,10 @@ static void diagnose(Diagnosis *diagnosis) {
     case ERROR_OUT_OF_RANGE:
         state = "22003";
         // An error that comes after the first row has no message.
-        diagnosis->gives_up = !strstr(diagnosis->message, "BIGINT") && !strstr(diagnosis->message, "DECIMAL")
-                                  ? "a result is infinite, which the database cannot hold"
-                                  : NULL;
+        diagnosis->gives_up =
+            strstr(diagnosis->message, "DOUBLE") || !strstr(diagnosis->message, "out of range")
+                ? "a result is infinite, which the database cannot hold"
+                : NULL;
         break;
     case ERROR_REOPENED_TABLE:
         diagnosis->gives_up = "MySQL cannot read a temporary table twice in one query";
