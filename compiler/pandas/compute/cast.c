@@ -207,23 +207,20 @@ static Col mixed_as_text(Vm *vm, const Frame *frame, Col col, bool truncates) {
     return col_computed(col, IR(ir, COALESCE, numbers, object_text(vm, frame, col).expr));
 }
 
-// A categorical column's values as pandas lays them out, which depends on whether any is missing.
+// A categorical column on its way to text, which depends on whether any value is missing.
 static Col as_laid_out(Vm *vm, const Frame *frame, Col col) {
     Values categories = col.dtype.categories->values;
     if (categories.count == 0 || categories.items[0]->cls != &interval_class)
         return col_may_gain_missing(vm, frame->rows, col_plain(col));
+    Value *str = py_class(vm, &str_class);
     Values widened = {0};
     for (size_t i = 0; i < categories.count; i++)
-        PUSH(vm->heap, widened,
-             py_call(vm, py_class(vm, &str_class), VALUES(category_beside_nan(vm, categories.items[i]))));
-    Value *plain = py_call(vm, py_class(vm, &str_class), VALUES(categories.items[0]));
-    bool has_gap = false;
-    if (py_failed(vm) || labels_equal(vm, plain, widened.items[0]) ||
-        !ask_bool(vm, frame_any(vm, &(Frame){.rows = frame->rows}, IR(vm->ir, IS_MISSING, col.expr)),
-                  &has_gap) ||
-        !has_gap)
+        PUSH(vm->heap, widened, py_call(vm, str, VALUES(category_beside_nan(vm, categories.items[i]))));
+    if (py_failed(vm) || labels_equal(vm, py_call(vm, str, VALUES(categories.items[0])), widened.items[0]))
         return col;
-    return col_labelled(col_translate(vm, col, categories, widened), col.label);
+    bool has_gap = false;
+    ask_bool(vm, frame_any(vm, &(Frame){.rows = frame->rows}, IR(vm->ir, IS_MISSING, col.expr)), &has_gap);
+    return has_gap ? col_labelled(col_translate(vm, col, categories, widened), col.label) : col;
 }
 
 Col col_cast(Vm *vm, const Frame *frame, Col col, Dtype dtype) {
