@@ -32,6 +32,8 @@ WRITE = 'pd.DataFrame(result).to_sql("result", con, if_exists="replace", index=F
 EXECUTE = 'import duckdb\ncon = duckdb.connect()\ncon.execute(open("statements.sql").read())\n'
 EXIT_REFUSED = 3
 QUESTION = re.compile(r"^-- \S+ on the facts.*?\n(.*?);\n", flags=re.MULTILINE | re.DOTALL)
+# A script's own statement is passed on as it stands, even if it is no SQL at all.
+OWN_STATEMENT = re.compile(r"^-- The statement of line \d+\n[^;]*;\n\n", flags=re.MULTILINE)
 
 
 def downframe(folder: Path, program: str, *arguments: str) -> subprocess.CompletedProcess[str]:
@@ -103,7 +105,7 @@ def check_form(tables: Path, name: str, program: str) -> str:
         if compiled.returncode not in (0, EXIT_REFUSED):
             return f"FAIL {name}: {compiled.stderr.rpartition('error:')[2]}"
         writes = compiled.stdout if "--facts" in compiled.args else ""
-        if fault := fault_in(";\n".join([*QUESTION.findall(compiled.stderr), writes]), program):
+        if fault := fault_in(";\n".join([*QUESTION.findall(compiled.stderr), OWN_STATEMENT.sub("", writes)]), program):
             return f"FAIL {name}: {fault}"
         shutil.copy(tables, folder)
         if name == PIPELINE and WRITE in program and not builds_pandas_table(folder, writes):
